@@ -1,0 +1,1 @@
+"""Finds the ops of XLA, TensorFlow and JAX that give wrong answers on a device."""

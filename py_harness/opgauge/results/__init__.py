@@ -1,0 +1,1 @@
+"""The results file: its records, reading and writing it, and merging shards."""

@@ -1,0 +1,100 @@
+"""The records of a results file."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+FORMAT = 1
+
+type Status = Literal["pass", "fail", "known", "unsupported", "skipped"]
+type Kind = Literal[
+    "accuracy", "value", "special", "zero_sign", "shape", "dtype", "error", "crash", "timeout"
+]
+
+# Upper ends, inclusive, of a sweep's histogram bins in ULPs. One more bin holds all that is larger.
+HISTOGRAM_EDGES = (0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0, 512.0, 1024.0)
+
+
+class Finding(Struct, kw_only=True):
+    """The wrong results of one kind, in one family, of one case."""
+
+    family: str
+    kind: Kind
+    count: int
+    # The worst element. `inputs` is empty where the operands are too large to print, or play no part.
+    inputs: list[str]
+    got: str
+    want: str
+    ulp: float | None = None
+    # The engine's error, or where in a large result the element stands.
+    message: str | None = None
+    # Both come from the expectation that covers the finding; an unexpected finding has no reason.
+    reason: str | None = None
+    link: str | None = None
+
+
+class ExponentError(Struct):
+    """The largest error among the inputs whose first operand has this sign and binary exponent."""
+
+    negative: bool
+    exponent: int
+    max_ulp: float
+
+
+class Sweep(Struct, kw_only=True):
+    exhaustive: bool
+    histogram: list[int]
+    by_exponent: list[ExponentError]
+
+
+class CaseResult(Struct, kw_only=True):
+    id: str
+    op: str
+    dtype: str
+    form: str
+    status: Status
+    values: int = 0
+    max_ulp: float | None = None
+    findings: list[Finding] = []
+    budget_ulp: float | None = None
+    max_ulp_inputs: list[str] = []
+    # Why the case is unsupported or skipped, or why it fails with no finding.
+    reason: str | None = None
+    undecided: int = 0
+    # Deviations that are findings only under --pedantic, by rule: "subnormal" and "annex_g".
+    counted: dict[str, int] = {}
+    # 64-bit hex. Parts of a sweep add theirs modulo 2**64, so the order of the parts does not matter.
+    input_digest: str = ""
+    output_digest: str = ""
+    sweep: Sweep | None = None
+
+
+class Environment(Struct, kw_only=True):
+    engine: str
+    backend: str
+    device: str
+    # The engine's own package comes first.
+    versions: dict[str, str]
+    seed: int
+    plugin: str | None = None
+    pedantic: bool = False
+    flags: dict[str, str] = {}
+    cpu_features: list[str] = []
+
+
+class Shard(Struct):
+    """Part `index` of `count`, from 1. `plan` is a digest of what the unsharded command would do."""
+
+    index: int
+    count: int
+    plan: str
+
+
+class Results(Struct, kw_only=True):
+    format: int
+    environment: Environment
+    # In order of id.
+    cases: list[CaseResult]
+    # The run was interrupted: cases are missing, and a sweep's case may cover only some of its inputs.
+    partial: bool = False
+    shard: Shard | None = None
