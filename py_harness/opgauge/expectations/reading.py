@@ -1,0 +1,63 @@
+"""Reads expectations files."""
+
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from opgauge.dtypes import dtype_named
+from opgauge.errors import UsageError
+from opgauge.expectations.model import FORMAT, Cases, ExpectationsFile, as_list
+from opgauge.files import read_text
+
+SHIPPED = Path(__file__).parent / "known"
+
+
+def shipped_files() -> dict[str, Path]:
+    """By engine."""
+    return {path.stem: path for path in sorted(SHIPPED.glob("*.toml"))}
+
+
+def read_expectations(path: Path) -> ExpectationsFile:
+    return parse_expectations(read_text(path), path)
+
+
+def parse_expectations(text: str, path: Path) -> ExpectationsFile:
+    """Ops and dtypes come back under opgauge's own names, however the file spells them."""
+    try:
+        document = tomllib.loads(text)
+        if (version := document.get("format")) != FORMAT:
+            if isinstance(version, int) and version > FORMAT:
+                raise UsageError(f"it has format {version}, and this opgauge reads {FORMAT}; upgrade opgauge")
+            raise UsageError(f"an expectations file starts with `format = {FORMAT}`")
+        file = msgspec.convert(document, ExpectationsFile)
+        for index, expectation in enumerate(file.expectation):
+            _standardise_names(expectation.findings, f"$.expectation[{index}].findings")
+        for index, record in enumerate(file.ran):
+            _standardise_names(record.cases, f"$.ran[{index}].cases")
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError, UsageError) as error:
+        raise UsageError(f"{path}: {error}") from None
+    return file
+
+
+def _standardise_names(rows: Sequence[Cases], place: str) -> None:
+    for index, row in enumerate(rows):
+        try:
+            row.op = [_op_name(name) for name in as_list(row.op)]
+            row.dtype = [_dtype_name(name) for name in as_list(row.dtype)]
+        except UsageError as error:
+            raise UsageError(f"{error} - at `{place}[{index}]`") from None
+
+
+@cache
+def _op_name(spelling: str) -> str:
+    from opgauge.table import op_named
+
+    return op_named(spelling).name
+
+
+@cache
+def _dtype_name(spelling: str) -> str:
+    return dtype_named(spelling).name
