@@ -1,0 +1,58 @@
+"""Wording that every report shares."""
+
+import re
+from collections.abc import Iterable
+
+from opgauge.results.model import HISTOGRAM_EDGES, CaseResult, Environment, Finding
+from opgauge.results.ranking import BLOCKING
+
+# Terminals obey these, and XML cannot hold them.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+HISTOGRAM_LABELS = (*(f"<= {edge:g}" for edge in HISTOGRAM_EDGES), f"> {HISTOGRAM_EDGES[-1]:g}")
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    """Each name once, in the order given."""
+    distinct = list(dict.fromkeys(names))
+    rest = f" and {len(distinct) - most:,} more" if len(distinct) > most else ""
+    return ", ".join(distinct[:most]) + rest
+
+
+def ulps(error: float) -> str:
+    return f"{error:,.0f} ULP" if 100 <= error < 1e6 else f"{error:.3g} ULP"
+
+
+def engine_version(environment: Environment) -> str:
+    return next(iter(environment.versions.values()), "")
+
+
+def title_of(environment: Environment) -> str:
+    return " ".join(
+        filter(None, [environment.engine, engine_version(environment), "on", environment.backend])
+    )
+
+
+def call_text(op: str, inputs: list[str]) -> str:
+    return f"{op}({', '.join(inputs)})"
+
+
+def describe(case: CaseResult, finding: Finding) -> str:
+    """A finding's worst element, on one line."""
+    call = call_text(case.op, finding.inputs) if finding.inputs else case.op
+    first_line = (finding.message or "").strip().partition("\n")[0]
+    if finding.kind in BLOCKING:
+        return f"{call}: {first_line or finding.got}"
+    notes = [first_line] if first_line else []
+    if finding.kind == "accuracy" and finding.ulp is not None:
+        budget = "" if case.budget_ulp is None else f", budget {case.budget_ulp:g}"
+        notes.insert(0, ulps(finding.ulp) + budget)
+    return f"{call} gave {finding.got}, right is {finding.want}" + (f" ({'; '.join(notes)})" if notes else "")

@@ -1,0 +1,28 @@
+"""The command that shows a finding again."""
+
+import shlex
+
+from opgauge.results.merge import SWEEP_FORM
+from opgauge.results.model import CaseResult, Environment, Finding
+from opgauge.results.ranking import Occurrence, can_be_checked
+
+
+def rerun_command(environment: Environment, case: CaseResult, finding: Finding | None) -> str:
+    """`check` on the finding's worst element where that is possible, and otherwise the whole case."""
+    options = ["--engine", environment.engine]
+    if environment.backend != "cpu":
+        options += ["--backend", environment.backend]
+    if environment.plugin is not None:
+        options += ["--plugin", environment.plugin]
+    if environment.pedantic:
+        options.append("--pedantic")
+    options += ["--op", case.op, "--dtype", case.dtype]
+    is_sweep = case.form == SWEEP_FORM
+    if finding is not None and can_be_checked(Occurrence(case, finding)):
+        form = "array" if is_sweep else case.form
+        return shlex.join(["opgauge", "check", *options, "--form", form, "--", *finding.inputs])
+    if not is_sweep:
+        options += ["--form", case.form]
+    if environment.seed != 0:
+        options += ["--seed", str(environment.seed)]
+    return shlex.join(["opgauge", "sweep" if is_sweep else "run", *options])

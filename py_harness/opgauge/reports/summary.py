@@ -1,0 +1,164 @@
+"""What the terminal shows after a run, and the exit status that goes with it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from opgauge.expectations import Stale
+from opgauge.reports.grouping import Group, bucketed, group_findings, group_not_run
+from opgauge.reports.phrases import (
+    HISTOGRAM_LABELS,
+    call_text,
+    counted,
+    describe,
+    listed,
+    printable,
+    title_of,
+    ulps,
+)
+from opgauge.reports.rerun import rerun_command
+from opgauge.results.model import CaseResult, Results
+from opgauge.results.ranking import ran
+
+_MOST_UNEXPECTED = 40
+_MOST_KNOWN = 10
+_MOST_OTHER = 6
+_BAR_WIDTH = 30
+_DEVIATIONS = {"subnormal": "from flushed subnormals", "annex_g": "from C99 Annex G's finer points"}
+
+
+def exit_status(results: Results, stale: Sequence[Stale], strict: bool) -> int:
+    if results.partial or any(case.status == "fail" for case in results.cases):
+        return 1
+    if not any(map(ran, results.cases)):
+        return 2
+    return int(strict and bool(_stale_for_certain(results, stale)))
+
+
+def _stale_for_certain(results: Results, stale: Sequence[Stale]) -> Sequence[Stale]:
+    """A part of a sweep may just lack the inputs that fail."""
+    is_part = results.partial or results.shard is not None
+    return [] if is_part and any(case.sweep is not None for case in results.cases) else stale
+
+
+def print_summary(results: Results, stale: Sequence[Stale], console: Console, verbose: bool = False) -> None:
+    """What needs action comes last, next to the prompt. `verbose` lifts the limits on each list."""
+    _Summary(results, console, verbose).print(_stale_for_certain(results, stale))
+
+
+class _Summary:
+    def __init__(self, results: Results, console: Console, verbose: bool) -> None:
+        self.results = results
+        self.console = console
+        self.verbose = verbose
+        self.groups = group_findings(results.cases)
+
+    def print(self, stale: Sequence[Stale]) -> None:
+        environment, shard = self.results.environment, self.results.shard
+        part = "" if shard is None else f", shard {shard.index}/{shard.count}"
+        self.line(f"{title_of(environment)} ({environment.device}), seed {environment.seed}{part}", "bold")
+        for case in self.results.cases:
+            self.sweep(case)
+        self.known()
+        self.stale(stale)
+        self.not_run()
+        self.unexpected("Errors, by cause", self.groups.blocking, "blocks ")
+        self.unexpected("Wrong results, worst first", self.groups.wrong, "")
+        self.totals()
+
+    def line(self, text: str, style: str = "") -> None:
+        # Text() is never read as markup, and an unbroken line can be pasted into a shell.
+        self.console.print(Text(printable(text), style), soft_wrap=True)
+
+    def section[T](self, heading: str, style: str, items: Sequence[T], most: int) -> Iterator[T]:
+        if not items:
+            return
+        self.line(f"\n{heading}", f"bold {style}")
+        shown = items if self.verbose else items[:most]
+        yield from shown
+        if len(shown) < len(items):
+            self.line(f"  and {len(items) - len(shown):,} more; --verbose lists all", "dim")
+
+    def sweep(self, case: CaseResult) -> None:
+        if case.sweep is None or not ran(case):
+            return
+        if self.results.partial or self.results.shard is not None:
+            extent = "part of an exhaustive sweep" if case.sweep.exhaustive else "part of a sample"
+        else:
+            extent = "exhaustive" if case.sweep.exhaustive else "a sample"
+        self.line(f"\n{case.op} {case.dtype}: {counted(case.values, 'value')}, {extent}", "bold")
+        if case.max_ulp is not None:
+            place = f" at {call_text(case.op, case.max_ulp_inputs)}" if case.max_ulp_inputs else ""
+            budget = "" if case.budget_ulp is None else f", budget {case.budget_ulp:g}"
+            self.line(f"  maximum error {ulps(case.max_ulp)}{place}{budget}")
+        total = sum(case.sweep.histogram)
+        for label, count in zip(HISTOGRAM_LABELS, case.sweep.histogram, strict=False):
+            if count:
+                bar = "#" * round(_BAR_WIDTH * count / total)
+                self.line(f"  {label:>8} ULP {count:>14,} {count / total:>9.4%} {bar}".rstrip())
+
+    def known(self) -> None:
+        heading = f"Known wrong results, worst first ({counted(len(self.groups.known), 'cause')})"
+        for group in self.section(heading, "yellow", self.groups.known, _MOST_KNOWN):
+            case, finding = group.example
+            self.line(f"  {case.dtype} {describe(case, finding)}")
+            link = f" {finding.link}" if finding.link else ""
+            self.line(f"    {group.label}{link} [{counted(len(group.cases), 'case')}]", "dim")
+            if self.verbose:
+                self.line(f"    {_extent(group.cases)}", "dim")
+                self.line(f"    {rerun_command(self.results.environment, case, finding)}", "cyan")
+
+    def stale(self, stale: Sequence[Stale]) -> None:
+        heading = f"Stale expectations ({counted(len(stale), 'expected finding')} did not occur)"
+        by_reason = list(bucketed(stale, lambda each: (each.reason, each.seen_on)).items())
+        for (reason, seen_on), members in self.section(heading, "yellow", by_reason, _MOST_OTHER):
+            self.line(f"  {reason}" + (f" [last seen on {seen_on}]" if seen_on else ""))
+            places = (f"{each.case_id} ({each.kind} in {each.family})" for each in members)
+            self.line(f"    {listed(places, len(members) if self.verbose else 2)}", "dim")
+
+    def not_run(self) -> None:
+        groups = group_not_run(self.results.cases)
+        for label, cases in self.section("Did not run", "", groups, _MOST_OTHER):
+            self.line(f"  {counted(len(cases), 'case')}, {label}", "red" if cases[0].status == "fail" else "")
+            self.line(f"    {_extent(cases)}", "dim")
+
+    def unexpected(self, heading: str, groups: Sequence[Group], verb: str) -> None:
+        for group in self.section(heading, "red", groups, _MOST_UNEXPECTED):
+            case, finding = group.example
+            families = listed((finding.family for _, finding in group.occurrences), 4)
+            self.line(f"  {group.label} [{verb}{counted(len(group.cases), 'case')}]", "bold")
+            self.line(f"    {_extent(group.cases)}; in {families}", "dim")
+            self.line(f"    {case.id}: {describe(case, finding)}")
+            self.line(f"    {rerun_command(self.results.environment, case, finding)}", "cyan")
+
+    def totals(self) -> None:
+        cases = self.results.cases
+        self.line("")
+        deviations: Counter[str] = Counter()
+        for case in cases:
+            if case.counted:
+                deviations.update(case.counted)
+        if deviations := +deviations:
+            parts = (f"{count:,} {_DEVIATIONS.get(rule, rule)}" for rule, count in sorted(deviations.items()))
+            self.line(f"Deviations that only --pedantic reports: {', '.join(parts)}.")
+        if undecided := sum(case.undecided for case in cases):
+            self.line(f"Undecided by the oracle, so neither right nor wrong: {counted(undecided, 'value')}.")
+        statuses = Counter[str](case.status for case in cases)
+        order = ("pass", "known", "fail", "unsupported", "skipped")
+        tally = ", ".join(f"{statuses[status]:,} {status}" for status in order if statuses[status])
+        values = counted(sum(case.values for case in cases), "value")
+        self.line(f"{counted(len(cases), 'case')}, {values}: {tally or 'none ran'}.")
+        known = sum(len(group.occurrences) for group in self.groups.known)
+        unexpected = sum(len(case.findings) for case in cases) - known
+        verdict = f"{counted(unexpected, 'unexpected finding')}, {counted(known, 'known finding')}."
+        self.line(verdict, "bold red" if statuses["fail"] else "bold green")
+        if self.results.partial:
+            self.line("These results are partial: the run was interrupted.", "bold red")
+        elif not any(map(ran, cases)):
+            self.line("Nothing was tested.", "bold red")
+
+
+def _extent(cases: Sequence[CaseResult]) -> str:
+    return f"{listed(case.op for case in cases)} on {listed((case.dtype for case in cases), 6)}"

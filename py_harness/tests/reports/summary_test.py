@@ -1,0 +1,143 @@
+import io
+import shlex
+from xml.etree import ElementTree
+
+import pytest
+from rich.console import Console
+
+from opgauge.expectations import Stale
+from opgauge.reports.junit import write_junit
+from opgauge.reports.rerun import rerun_command
+from opgauge.reports.summary import exit_status, print_summary
+from opgauge.results.model import Shard, Sweep
+from sample_results import case, environment, error, finding, results, unsupported
+
+STALE = [Stale("exp/float32/array", "value", "ties", "An old fault.", "0.9")]
+SWEEP = Sweep(exhaustive=True, histogram=[75, 25] + [0] * 11, by_exponent=[])
+
+
+def summary(run, stale=(), **options):
+    console = Console(file=io.StringIO(), width=40)
+    print_summary(run, stale, console, **options)
+    return console.file.getvalue()
+
+
+def test_findings_come_worst_first_with_all_that_is_needed_to_act():
+    text = summary(
+        results(
+            case("cos/float32/array", finding("accuracy"), budget_ulp=4),
+            case("sqrt/float32/array", finding()),
+            case("sqrt/float64/array", finding(ulp=1e6)),
+        )
+    )
+    assert text.index("sqrt: value [2 cases]") < text.index("cos: accuracy [1 case]")
+    assert "cos(-4.0) gave 2.0, right is -2.0 (8 ULP, budget 4)" in text
+    assert "    opgauge check --engine mine --op sqrt --dtype float32 --form array -- -4.0\n" in text
+    assert "3 unexpected findings, 0 known findings." in text
+
+
+def test_many_errors_read_as_their_few_causes():
+    blocked = [case(f"op{n}/float32/array", error(f"cannot allocate f32[{n}]")) for n in range(1000)]
+    text = summary(results(case("sort/int8/array", error("no sort")), *blocked))
+    assert text.index("[blocks 1,000 cases]") < text.index("[blocks 1 case]")
+    assert len(text.splitlines()) < 20
+
+
+def test_known_findings_are_brief_unless_verbose():
+    run = results(
+        *(case(f"op{n}/int8/array", finding(reason=f"Cause {n}."), status="known") for n in range(30))
+    )
+    assert summary(run).count("Cause ") == 10
+    assert "and 20 more" in summary(run) and "30 known findings" in summary(run)
+    assert summary(run, verbose=True).count("Cause ") == 30
+
+
+def test_what_was_not_judged_is_said():
+    lenient = case(counted={"subnormal": 1200}, undecided=3)
+    text = summary(results(lenient, unsupported("exp/int8/array"), partial=True), STALE)
+    for phrase in (
+        "1 case, unsupported: no such kernel",
+        "1,200 from flushed",
+        "3 values",
+        "partial",
+        "old fault",
+    ):
+        assert phrase in text
+
+
+def test_a_sweep_shows_its_maximum_and_histogram():
+    swept = case("exp/float32/sweep", max_ulp=0.9, max_ulp_inputs=["1.5"], sweep=SWEEP)
+    text = summary(results(swept))
+    assert "100 values, exhaustive" in text and "maximum error 0.9 ULP at exp(1.5)" in text
+    assert "25.0000%" in text
+    assert "part of an exhaustive sweep" in summary(results(swept, partial=True))
+
+
+def test_an_engine_s_text_stays_text():
+    text = summary(results(case("exp/int8/array", error("[/bold] :smile: \x1b[2J"))))
+    assert r"[/bold] :smile: \x1b[2J" in text
+
+
+@pytest.mark.parametrize(
+    ("run", "stale", "strict", "status"),
+    [
+        (results(case(), case("exp/int8/array", finding(reason="r"), status="known")), [], True, 0),
+        (results(case()), STALE, False, 0),
+        (results(case()), STALE, True, 1),
+        (results(case(sweep=SWEEP), shard=Shard(1, 2, "p")), STALE, True, 0),
+        (results(case("exp/int8/array", finding())), [], False, 1),
+        (results(case(), partial=True), [], False, 1),
+        (results(unsupported("exp/int8/array")), [], False, 2),
+        (results(), [], False, 2),
+    ],
+)
+def test_exit_status(run, stale, strict, status):
+    assert exit_status(run, stale, strict) == status
+
+
+def test_rerun_commands():
+    plugin = environment(backend="gpu", plugin="my plugins/$x.so", pedantic=True, seed=3)
+    words = shlex.split(rerun_command(plugin, case("exp/float32/sweep"), finding(inputs=["[1.0, 2.0]"])))
+    assert words[4:9] == ["--backend", "gpu", "--plugin", "my plugins/$x.so", "--pedantic"]
+    assert words[-4:] == ["--form", "array", "--", "[1.0, 2.0]"]
+    assert (
+        rerun_command(environment(seed=3), case("add/int8/mixed_float32"), finding())
+        == "opgauge run --engine mine --op add --dtype int8 --form mixed_float32 --seed 3"
+    )
+    assert (
+        rerun_command(environment(), case("exp/float32/sweep"), error("e"))
+        == "opgauge sweep --engine mine --op exp --dtype float32"
+    )
+
+
+def junit(run, tmp_path):
+    write_junit(run, tmp_path / "junit.xml")
+    return ElementTree.parse(tmp_path / "junit.xml").find("testsuite")
+
+
+def test_junit_has_one_test_per_case_with_its_cause(tmp_path):
+    suite = junit(
+        results(
+            case("abs/int8/array"),
+            case("add/int8/array", finding(reason="Wraps."), status="known"),
+            case("cos/float32/array", finding("accuracy"), finding("special")),
+            case("exp/float32/array", error("<b> & \x00 f32[3]")),
+            case("log/float32/array", status="fail", reason="ran before"),
+            unsupported("sin/int8/array"),
+        ),
+        tmp_path,
+    )
+    assert [suite.get(name) for name in ("tests", "failures", "errors", "skipped")] == ["6", "2", "1", "1"]
+    assert [[(each.tag, each.get("message")) for each in test] for test in suite.iter("testcase")] == [
+        [],
+        [("system-out", None)],
+        [("failure", "cos: special")],
+        [("error", r"error: <b> & \x00 <dtype><shape>")],
+        [("failure", "fail: ran before")],
+        [("skipped", "unsupported: no such kernel")],
+    ]
+
+
+@pytest.mark.parametrize("run", [results(case(), partial=True), results(unsupported("exp/int8/array"))])
+def test_junit_of_an_incomplete_run_is_not_green(run, tmp_path):
+    assert junit(run, tmp_path).get("errors") == "1"
