@@ -1,0 +1,21 @@
+filegroup(
+    name = "pytest_settings",
+    srcs = [
+        "conftest.py",
+        "pyproject.toml",
+    ],
+    visibility = ["//visibility:public"],
+)
+
+filegroup(
+    name = "documents",
+    srcs = glob(
+        [
+            "*.md",
+            "docs/**",
+            "examples/**",
+        ],
+        exclude = ["**/__pycache__/**"],
+    ) + ["LICENSE"],
+    visibility = ["//py_harness:__pkg__"],
+)

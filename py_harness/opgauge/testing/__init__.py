@@ -1,0 +1,1 @@
+"""Backend tags and the base class for absltest suites."""

@@ -1,0 +1,14 @@
+"""The test macros. docs/backend-tags.md describes them."""
+
+load(
+    "//tools/private:backend_tests.bzl",
+    _py_backend_test = "py_backend_test",
+    _tf_kernel_test = "tf_kernel_test",
+    _xla_test = "xla_test",
+)
+load("//tools/private:pytest_test.bzl", _pytest_test = "pytest_test")
+
+py_backend_test = _py_backend_test
+pytest_test = _pytest_test
+tf_kernel_test = _tf_kernel_test
+xla_test = _xla_test

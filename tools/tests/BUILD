@@ -1,0 +1,25 @@
+load("//tools:defs.bzl", "pytest_test")
+load(":macros_test.bzl", "check_backend_macros")
+
+check_backend_macros(name = "macro_check")
+
+cc_binary(
+    name = "probe",
+    testonly = True,
+    srcs = ["probe.cc"],
+    deps = ["//tools/testing:test_macros"],
+)
+
+pytest_test(
+    name = "tools_test",
+    srcs = [
+        "backend_tags_test.py",
+        "env_test.py",
+        "pytest_main_test.py",
+    ],
+    data = [
+        "probe_test.py",
+        ":probe",
+        "//tools:scripts",
+    ],
+)
