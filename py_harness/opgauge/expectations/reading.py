@@ -11,6 +11,7 @@ from opgauge.dtypes import dtype_named
 from opgauge.errors import UsageError
 from opgauge.expectations.model import FORMAT, Cases, ExpectationsFile, as_list
 from opgauge.files import read_text
+from opgauge.table.registry import op_named
 
 SHIPPED = Path(__file__).parent / "known"
 
@@ -53,8 +54,6 @@ def _standardise_names(rows: Sequence[Cases], place: str) -> None:
 
 @cache
 def _op_name(spelling: str) -> str:
-    from opgauge.table import op_named
-
     return op_named(spelling).name
 
 
