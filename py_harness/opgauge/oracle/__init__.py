@@ -1,0 +1,1 @@
+"""The right answers. Nothing here imports a framework under test."""

@@ -1,0 +1,40 @@
+"""The functions of a formula in float64, from NumPy and SciPy. They screen; they do not decide."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import scipy.special
+
+from opgauge.dtypes import Array, DType
+from opgauge.oracle.rounding import join_parts
+
+
+def _log1p(x: Array) -> Any:
+    # NumPy's complex log1p is log(1 + x).
+    return scipy.special.log1p(x) if np.iscomplexobj(x) else np.log1p(x)
+
+
+def _sinpi(x: Array) -> Any:
+    nearest = np.rint(x)
+    return np.sin(np.pi * (x - nearest)) * (1 - 2 * np.abs(np.fmod(nearest, 2)))
+
+
+def _gammaln(x: Array) -> Any:
+    return np.where(np.isinf(x), np.inf, scipy.special.gammaln(x))
+
+
+_OWN: dict[str, Callable[..., Any]] = {
+    "complex": join_parts,
+    "gammaln": _gammaln,
+    "log1p": _log1p,
+    "sinpi": _sinpi,
+}
+
+
+class FastMath:
+    def __init__(self, dtype: DType) -> None:
+        self.dtype = dtype
+
+    def __getattr__(self, name: str) -> Any:
+        return _OWN.get(name) or getattr(np if hasattr(np, name) else scipy.special, name)

@@ -1,0 +1,62 @@
+"""The grid of a floating-point format, worked out in float64."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from opgauge.dtypes import Array, DType
+
+_EXPONENT_BITS = np.uint64(0x7FF << 52)
+
+
+def spacing(magnitude: Any, tiny: float, eps: float) -> Any:
+    """One ULP at each magnitude. Takes arrays, or scalars under numba."""
+    binade = np.uint64(magnitude.view(np.uint64) & _EXPONENT_BITS).view(np.float64)
+    return np.maximum(binade, tiny) * eps
+
+
+def ulp_at(values: Array, dtype: DType) -> Array:
+    return np.asarray(spacing(np.minimum(np.abs(values), dtype.max), dtype.tiny, dtype.eps))
+
+
+def join_parts(real: Any, imag: Any) -> Array:
+    """Unlike `real + 1j * imag`, keeps infinities and the sign of zero."""
+    joined = np.empty(np.broadcast(real, imag).shape, np.complex128)
+    joined.real, joined.imag = real, imag
+    return joined
+
+
+def round_wide(values: Array, dtype: DType, direction: Callable[[Array], Array] = np.rint) -> Array:
+    """Rounds once to `dtype`'s grid, and stays wide. Overflow gives infinity in every format."""
+    if dtype.is_complex:
+        return join_parts(round_wide(values.real, dtype.real), round_wide(values.imag, dtype.real))
+    if dtype.bits == 64:
+        return values
+    with np.errstate(all="ignore"):
+        ulp = ulp_at(values, dtype)
+        rounded = direction(values / ulp) * ulp
+        return np.where(np.abs(rounded) > dtype.max, rounded * np.inf, rounded)
+
+
+def round_to(values: Any, dtype: DType) -> Array:
+    """Rounds once to `dtype`. A plain cast to an ml_dtypes type rounds twice, by way of float32."""
+    wide = np.asarray(values, np.complex128 if dtype.is_complex else np.float64)
+    with np.errstate(all="ignore"):
+        return round_wide(wide, dtype).astype(dtype.numpy)
+
+
+def wrap_to(values: Any, dtype: DType) -> Array:
+    """Exact integers, wrapped around into `dtype`."""
+    exact = values if isinstance(values, np.ndarray | np.generic) else np.array(values, object)
+    if dtype.kind == "bool":
+        return np.asarray(exact != 0)
+    if exact.dtype == object:
+        exact = np.asarray(exact & (2**64 - 1), np.uint64)
+    return np.asarray(exact).astype(dtype.numpy)
+
+
+def is_subnormal(wide: Array, dtype: DType) -> Array:
+    if dtype.is_complex:
+        return np.asarray(is_subnormal(wide.real, dtype.real) | is_subnormal(wide.imag, dtype.real))
+    return np.asarray((np.abs(wide) < dtype.tiny) & (wide != 0))

@@ -1,0 +1,89 @@
+"""Two ops in a row, of the kinds that compilers rewrite.
+
+A chain is held only to what is true whether its steps are rounded one by one or fused.
+"""
+
+import math
+from typing import Any
+
+from opgauge.dtypes import WIDE_FLOATS, Array
+from opgauge.table import arithmetic, transcendental
+from opgauge.table.record import Elementwise, Formula, always
+
+_STEPS = {op.name: op for op in (*arithmetic.OPS, *transcendental.OPS)}
+# An engine that flushes subnormals may be this far off, this close to the smallest normal.
+_FLUSH_ERROR, _FLUSH_ZONE = 2, 32
+
+
+def _stepwise(m: Any, steps: Formula, operands: tuple[Array, ...], direction: int) -> Any:
+    """The chain with each inner result at the far (1) or near (-1) end of what its own op may give."""
+    applied = []
+
+    def call(name: str, *arguments: Any) -> Any:
+        step = _STEPS[name]
+        exact = step.formula(m, *arguments)
+        value = exact * (1 + direction * step.budget.ulps(m.dtype) * m.dtype.eps)
+        flushed = m.copysign(m.maximum(m.abs(value) + direction * _FLUSH_ERROR * m.dtype.tiny, 0), value)
+        value = m.where((m.abs(exact) < _FLUSH_ZONE * m.dtype.tiny) & (exact != 0), flushed, value)
+        applied.append(exact)
+        return m.where(m.abs(value) > m.dtype.max, value * math.inf, value)
+
+    steps(call, *operands)
+    return applied[-1]
+
+
+def _chain(name: str, steps: Formula, last: str) -> Elementwise:
+    budget = _STEPS[last].budget
+    # A rewrite may end in another op than the chain does, so nothing is demanded to the last bit.
+    budget = budget if budget.ulps(WIDE_FLOATS[-1]) > 0.5 else _STEPS["exp"].budget
+
+    def fused(m: Any, *operands: Array) -> Any:
+        return steps(lambda step, *arguments: _STEPS[step].formula(m, *arguments), *operands)
+
+    def ends(m: Any, operands: tuple[Array, ...]) -> list[Any]:
+        return [_stepwise(m, steps, operands, direction) for direction in (1, -1)]
+
+    def scale(m: Any, result: Array, *operands: Array) -> Any:
+        far, near = ends(m, operands)
+        spread = m.maximum(m.abs(far - result), m.abs(near - result))
+        # Twice over, since an ULP may be half of eps times the magnitude.
+        return m.where(spread == 0, 0, 2 * (m.abs(result) + spread / (budget.ulps(m.dtype) * m.dtype.eps)))
+
+    def free(m: Any, *operands: Array) -> Any:
+        def kind(values: Any) -> Any:
+            return m.where(m.isnan(values), 2, m.where(m.abs(values) > m.dtype.max, 2 * (values > 0) - 1, 0))
+
+        far, near = ends(m, operands)
+        due = kind(fused(m, *operands))
+        return (kind(far) != due) | (kind(near) != due)
+
+    return Elementwise(
+        name,
+        fused,
+        WIDE_FLOATS,
+        budget,
+        steps=steps,
+        scale=scale,
+        free=free,
+        free_sign=always,
+        landmarks=(-1, 1),
+    )
+
+
+# fmt: off
+OPS = (
+    _chain("log_of_power", lambda call, x, y: call("log", call("power", x, y)), "log"),
+    _chain("log_of_exp", lambda call, x: call("log", call("exp", x)), "log"),
+    _chain("log_of_sqrt", lambda call, x: call("log", call("sqrt", x)), "log"),
+    _chain("exp_of_log", lambda call, x: call("exp", call("log", x)), "exp"),
+    _chain("sqrt_of_square", lambda call, x: call("sqrt", call("square", x)), "sqrt"),
+    _chain("square_of_sqrt", lambda call, x: call("square", call("sqrt", x)), "square"),
+    _chain("reciprocal_of_sqrt", lambda call, x: call("reciprocal", call("sqrt", x)), "reciprocal"),
+    _chain("exp_times_exp", lambda call, x, y: call("multiply", call("exp", x), call("exp", y)), "multiply"),
+    _chain("power_of_exp", lambda call, x, y: call("power", call("exp", x), y), "power"),
+    _chain("divide_by_exp", lambda call, x, y: call("divide", x, call("exp", y)), "divide"),
+    _chain("divide_by_sqrt", lambda call, x, y: call("divide", x, call("sqrt", y)), "divide"),
+    _chain("divide_by_self", lambda call, x: call("divide", x, x), "divide"),
+    _chain("subtract_self", lambda call, x: call("subtract", x, x), "subtract"),
+)
+# fmt: on

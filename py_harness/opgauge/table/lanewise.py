@@ -1,0 +1,170 @@
+"""Reductions, scans and sorting. Each formula gets one lane per row."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from opgauge.dtypes import ALL, FLOATS, INEXACT, INT64, NUMBERS, ORDERED, REALS, Array, DType
+from opgauge.table.budgets import EXACT, FUNCTION_OF_SUM, SUM
+from opgauge.table.record import Lanewise, always, boolean, index, real_part
+
+_selection = partial(Lanewise, budget=EXACT, native=True, free_sign=always)
+_computed = partial(Lanewise, free_sign=always)
+
+
+def _magnitudes(m: Any, x: Array) -> Any:
+    return m.where(m.isfinite(x), m.abs(x), 0)
+
+
+def _sum(name: str, total: Callable[..., Any], **fields: Any) -> Lanewise:
+    def may_overflow(m: Any, x: Array) -> Any:
+        """Terms of one sign overflow in any order or in none; for others the order decides."""
+        mixed = m.dtype.is_complex or (total(x > 0, -1) > 0) & (total(x < 0, -1) > 0)
+        return mixed & (total(_magnitudes(m, x), -1) > m.dtype.max)
+
+    return _computed(
+        name,
+        lambda m, x: total(x, -1),
+        NUMBERS,
+        SUM,
+        scale=lambda m, result, x: total(m.abs(x), -1),
+        free=may_overflow,
+        has_identity=True,
+        **fields,
+    )
+
+
+def _may_leave_range(m: Any, x: Array, product: Callable[..., Any] = np.prod) -> Any:
+    """Some order of the factors overflows or underflows on the way."""
+    size = m.where(m.isfinite(x) & (x != 0), m.abs(x), m.exp(0))
+    overflows = product(m.maximum(size, m.exp(0)), -1) > m.dtype.max / 2
+    return overflows | (product(m.minimum(size, m.exp(0)), -1) < 32 * m.dtype.tiny)
+
+
+def _mean(m: Any, x: Array) -> Any:
+    return x.sum(-1) / x.shape[-1]
+
+
+def _deviations(m: Any, x: Array) -> Any:
+    return x - _mean(m, x)[:, None]
+
+
+def _variance(m: Any, x: Array) -> Any:
+    return _mean(m, m.abs(_deviations(m, x)) ** 2)
+
+
+def _variance_scale(m: Any, result: Array, x: Array) -> Any:
+    """The mean's error comes back squared."""
+    return result + _mean(m, m.abs(x) ** 2) * (4 * SUM.ulps(m.dtype, x.shape[-1]) * m.dtype.eps)
+
+
+def _peak(m: Any, x: Array) -> Any:
+    """The largest finite element of each lane, as a column."""
+    peak = m.where(m.isfinite(x), x, -math.inf).max(-1, keepdims=True)
+    return m.where(m.isfinite(peak), peak, 0)
+
+
+def _logsumexp(m: Any, x: Array) -> Any:
+    return _peak(m, x)[:, 0] + m.log(m.exp(x - _peak(m, x)).sum(-1))
+
+
+def _logsumexp_scale(m: Any, result: Array, x: Array) -> Any:
+    """The sum's relative error is the logarithm's absolute error."""
+    return m.abs(_peak(m, x)[:, 0]) + 1
+
+
+def _softmax(m: Any, x: Array) -> Any:
+    weights = m.exp(x - _peak(m, x))
+    return weights / weights.sum(-1, keepdims=True)
+
+
+def _softmax_scale(m: Any, result: Array, x: Array) -> Any:
+    """Rounding x - max moves its exponential by that many ULPs."""
+    return m.where(result == 0, 0, result * (1 + m.abs(x - _peak(m, x)) / 2))
+
+
+def _no_finite_total(m: Any, x: Array) -> Any:
+    return (x == math.inf).any(-1) | (x == -math.inf).all(-1)
+
+
+def _product_of_others(m: Any, x: Array) -> Any:
+    others = m.where(np.eye(x.shape[-1], dtype=bool), 1, x[:, None, :]).prod(-1)
+    return m.where(_may_leave_range(m, x)[:, None], math.nan, others)
+
+
+def _at_sole(m: Any, x: Array, extreme: Array) -> Any:
+    hits = x == extreme[:, None]
+    return m.where((hits.sum(-1) == 1)[:, None], m.where(hits, 1.0, 0.0), math.nan)
+
+
+def _take(lanes: Array, indices: Array) -> Any:
+    return np.take_along_axis(lanes, np.clip(indices, 0, lanes.shape[-1] - 1).astype(np.intp), -1)
+
+
+def _in_range(lanes: Array, indices: Array) -> Any:
+    return (indices >= 0) & (indices < lanes.shape[-1])
+
+
+def _names_extreme(extreme: Callable[..., Any]) -> Callable[[Array, Array, Array], Any]:
+    def accepts(lanes: Array, got: Array, want: Array) -> Any:
+        """With a NaN present, it or the extreme number will do. So will either zero."""
+        named = _take(lanes, got)
+        is_extreme = named == extreme.reduce(lanes, -1, keepdims=True)  # type: ignore[attr-defined]
+        has_nan = np.isnan(lanes).any(-1, keepdims=True)
+        other_zero = is_extreme & (np.signbit(named) != np.signbit(_take(lanes, want)))
+        return _in_range(lanes, got) & (np.isnan(named) | (has_nan & is_extreme) | other_zero)
+
+    return accepts
+
+
+def _orders_alike(lanes: Array, got: Array, want: Array) -> Any:
+    """A stable order is fixed but for the two zeros, and for NaNs among themselves."""
+    named, due = _take(lanes, got), _take(lanes, want)
+    interchangeable = (np.isnan(named) & np.isnan(due)) | (
+        (named == 0) & (due == 0) & (lanes.dtype.kind == "f")
+    )
+    distinct = (np.diff(np.sort(got, -1), axis=-1) != 0).all(-1, keepdims=True)
+    return _in_range(lanes, got) & interchangeable & distinct
+
+
+def _top_k(m: Any, x: Array, *, k: int, output: str) -> Any:
+    # Sorting the reversed lane upwards and reading it backwards keeps the lower index first among equals.
+    indices = (x.shape[-1] - 1 - np.argsort(x[:, ::-1], -1, stable=True))[:, ::-1][:, :k]
+    return indices if output == "indices" else _take(x, indices)
+
+
+def _top_k_result(dtype: DType, *, k: int, output: str) -> DType:
+    return INT64 if output == "indices" else dtype
+
+
+# fmt: off
+OPS = (
+    _sum("sum", np.sum, derivatives=[lambda m, x: 0 * x + 1]),
+    _sum("cumsum", np.cumsum),
+    _computed("prod", lambda m, x: x.prod(-1), NUMBERS, SUM, free=_may_leave_range, has_identity=True,
+              derivatives=[_product_of_others]),
+    _computed("cumprod", lambda m, x: x.cumprod(-1), NUMBERS, SUM, has_identity=True,
+              free=partial(_may_leave_range, product=np.cumprod)),
+    _computed("mean", _mean, INEXACT, SUM, scale=lambda m, result, x: _mean(m, m.abs(x)),
+              derivatives=[lambda m, x: (0 * x + 1) / x.shape[-1]]),
+    _computed("var", _variance, INEXACT, FUNCTION_OF_SUM, result=real_part, scale=_variance_scale),
+    _computed("logsumexp", _logsumexp, FLOATS, FUNCTION_OF_SUM, scale=_logsumexp_scale, derivatives=[_softmax]),
+    _computed("softmax", _softmax, FLOATS, FUNCTION_OF_SUM, scale=_softmax_scale, free=_no_finite_total),
+    _selection("max", lambda m, x: x.max(-1), ORDERED, derivatives=[lambda m, x: _at_sole(m, x, x.max(-1))]),
+    _selection("min", lambda m, x: x.min(-1), ORDERED, derivatives=[lambda m, x: _at_sole(m, x, x.min(-1))]),
+    _selection("argmax", lambda m, x: x.argmax(-1), ORDERED, result=index, accepts=_names_extreme(np.fmax)),
+    _selection("argmin", lambda m, x: x.argmin(-1), ORDERED, result=index, accepts=_names_extreme(np.fmin)),
+    _selection("all", lambda m, x: (x != 0).all(-1), ALL, result=boolean, has_identity=True),
+    _selection("any", lambda m, x: (x != 0).any(-1), ALL, result=boolean, has_identity=True),
+    _selection("sort", lambda m, x: np.sort(x, -1), ORDERED),
+    _selection("argsort", lambda m, x: np.argsort(x, -1, stable=True), ORDERED, result=index,
+               accepts=_orders_alike),
+    # No framework says where NaN ranks.
+    _selection("top_k", _top_k, REALS, result=_top_k_result, accepts=_orders_alike,
+               free=lambda m, x, **attributes: m.isnan(x).any(-1),
+               last_axis_forms={output: {"k": 5, "output": output} for output in ("values", "indices")}),
+)
+# fmt: on

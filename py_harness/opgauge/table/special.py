@@ -1,0 +1,127 @@
+"""Error, gamma and Bessel functions, and their relatives."""
+
+import math
+from typing import Any
+
+from opgauge.dtypes import FLOATS, Array
+from opgauge.table.budgets import opencl
+from opgauge.table.record import Elementwise, Limit, always
+
+_GAMMA_POLES = (-1, -2, -3, -10)
+_DIGAMMA_ZERO = 1.4616321449683623
+# Engines take time in proportion to these operands, or to their roots.
+_GAMMAINC_LIMIT = Limit(-4, 2**22)
+_POLYGAMMA_LIMITS = {0: Limit(0, 8, whole=True), 1: Limit(-64, math.inf)}
+_ZETA_LIMITS = {0: Limit(-4, 128), 1: Limit(0, math.inf)}
+
+
+def _is_pole(m: Any, x: Array) -> Any:
+    """Which infinity or NaN stands at a pole, or at minus infinity, is a convention."""
+    return (x <= 0) & (m.floor(x) == x)
+
+
+def ndtr(m: Any, x: Array) -> Any:
+    return m.erfc(-x / m.sqrt(2)) / 2
+
+
+def normal_density(m: Any, x: Array) -> Any:
+    return m.exp(-x * x / 2) / m.sqrt(2 * m.pi)
+
+
+def normal_tail_scale(m: Any, result: Array, x: Array) -> Any:
+    """In the lower tail, rounding x / sqrt(2) alone moves the result by x**2 ULPs."""
+    return m.where((x < 0) & (result != 0), m.abs(result) * x * x / 8, 0)
+
+
+def _ndtri(m: Any, p: Array) -> Any:
+    return -m.sqrt(2) * m.erfcinv(2 * p)
+
+
+def _erf_slope(m: Any, x: Array) -> Any:
+    return 2 / m.sqrt(m.pi) * m.exp(-x * x)
+
+
+def _gammaln_scale(m: Any, result: Array, x: Array) -> Any:
+    """Near its zeros the result is a difference of terms of this size: 1, or those of the reflection."""
+    return m.where(x < 0, m.maximum(m.gammaln(1 - x), 1), 1)
+
+
+def _polygamma_scale(m: Any, result: Array, n: Array, x: Array) -> Any:
+    """Terms of both signs meet below zero, and near digamma's zero."""
+    terms = m.where(x < 0, m.gamma(n + 1) * m.power(2, n + 1), 0)
+    return m.where(n == 0, _digamma_scale(m, result, x), terms)
+
+
+def _digamma_scale(m: Any, result: Array, x: Array) -> Any:
+    return m.maximum(m.log1p(m.abs(x)), 1)
+
+
+def _gamma_density(m: Any, a: Array, x: Array) -> Any:
+    return m.exp((a - 1) * m.log(x) - x - m.gammaln(a))
+
+
+def _gammainc_scale(m: Any, result: Array, a: Array, x: Array) -> Any:
+    """How far one rounding of x, or of the result's logarithm, moves it."""
+    moved = x * _gamma_density(m, a, x) + result * m.abs(m.log(result))
+    return m.where(m.isfinite(moved), moved, 0)
+
+
+def _incomplete_gamma(name: str, sign: int) -> Elementwise:
+    return Elementwise(
+        name,
+        lambda m, a, x: getattr(m, name)(a, x),
+        limits={0: _GAMMAINC_LIMIT, 1: _GAMMAINC_LIMIT},
+        scale=_gammainc_scale,
+        free=lambda m, a, x: (a <= 0) | m.isinf(a),
+        free_sign=always,
+        derivatives=[None, lambda m, a, x: sign * _gamma_density(m, a, x)],
+    )
+
+
+def _unscaled(m: Any, scaled: Array, x: Array) -> Any:
+    return m.where(m.isinf(x), m.copysign(math.inf, scaled), scaled * m.exp(m.abs(x)))
+
+
+def _logit(m: Any, p: Array) -> Any:
+    return m.where(m.abs(p - 0.5) < 0.25, 2 * m.arctanh(2 * p - 1), m.log(p) - m.log1p(-p))
+
+
+def _entr(m: Any, x: Array) -> Any:
+    return m.where(x == 0, 0, m.where(x < 0, -math.inf, -x * m.log(x)))
+
+
+# fmt: off
+OPS = (
+    Elementwise("erf", lambda m, x: m.erf(x), FLOATS, opencl(16), derivatives=[_erf_slope]),
+    Elementwise("erfc", lambda m, x: m.erfc(x), FLOATS, opencl(16), derivatives=[lambda m, x: -_erf_slope(m, x)]),
+    Elementwise("erfinv", lambda m, x: m.erfinv(x), landmarks=(-1, 1),
+                derivatives=[lambda m, x: 1 / _erf_slope(m, m.erfinv(x))]),
+    Elementwise("erfcinv", lambda m, x: m.erfcinv(x), landmarks=(1, 2), free_sign=always,
+                derivatives=[lambda m, x: -1 / _erf_slope(m, m.erfcinv(x))]),
+    Elementwise("ndtr", ndtr, scale=normal_tail_scale, derivatives=[normal_density]),
+    Elementwise("ndtri", _ndtri, landmarks=(0.5, 1), free_sign=always,
+                derivatives=[lambda m, p: 1 / normal_density(m, _ndtri(m, p))]),
+    Elementwise("logit", _logit, landmarks=(0.5, 1), free_sign=always,
+                derivatives=[lambda m, p: 1 / (p * (1 - p))]),
+    Elementwise("entr", _entr, landmarks=[1], free_sign=always),
+    Elementwise("gamma", lambda m, x: m.gamma(x), landmarks=_GAMMA_POLES, free=_is_pole, free_sign=always),
+    Elementwise("gammaln", lambda m, x: m.gammaln(x), landmarks=(1, 2, *_GAMMA_POLES), scale=_gammaln_scale,
+                free=lambda m, x: x == -math.inf, free_sign=always, derivatives=[lambda m, x: m.digamma(x)]),
+    Elementwise("digamma", lambda m, x: m.digamma(x), landmarks=(_DIGAMMA_ZERO, *_GAMMA_POLES),
+                scale=_digamma_scale, free=_is_pole,
+                derivatives=[lambda m, x: m.polygamma(1, m.where(x < _POLYGAMMA_LIMITS[1].low, math.nan, x))]),
+    Elementwise("polygamma", lambda m, n, x: m.polygamma(n, x), limits=_POLYGAMMA_LIMITS,
+                landmarks=_GAMMA_POLES, scale=_polygamma_scale, free=lambda m, n, x: _is_pole(m, x),
+                free_sign=always),
+    Elementwise("zeta", lambda m, s, q: m.zeta(s, q), limits=_ZETA_LIMITS, landmarks=[1], free_sign=always,
+                free=lambda m, s, q: (q <= 0) | m.isinf(s) | m.isinf(q) | ((s == 1) & m.isnan(q))),
+    _incomplete_gamma("gammainc", 1),
+    _incomplete_gamma("gammaincc", -1),
+    # SciPy and NumPy give NaN at infinity, where the limit is infinite.
+    Elementwise("i0", lambda m, x: _unscaled(m, m.i0e(x), x), free=lambda m, x: m.isinf(x),
+                derivatives=[lambda m, x: _unscaled(m, m.i1e(x), x)]),
+    Elementwise("i1", lambda m, x: _unscaled(m, m.i1e(x), x), free=lambda m, x: m.isinf(x), free_sign=always),
+    Elementwise("i0e", lambda m, x: m.i0e(x)),
+    Elementwise("i1e", lambda m, x: m.i1e(x), free_sign=always),
+)
+# fmt: on
