@@ -1,0 +1,1 @@
+"""Cases: the forms in which each op is called, and the inputs that it is fed."""

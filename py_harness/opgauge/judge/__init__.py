@@ -1,0 +1,1 @@
+"""Compares results with the oracle, by the rules in docs/judge.md."""

@@ -1,0 +1,89 @@
+"""The verdict on each result of any dtype, with the deviations that are only counted set apart."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from opgauge.dtypes import Array, DType
+from opgauge.judge import grading
+from opgauge.judge.grading import ACCURACY, ANNEX_G, RIGHT, SPECIAL, SUBNORMAL, VALUE, ZERO_SIGN
+from opgauge.oracle.reference import Reference
+
+
+@dataclass(frozen=True)
+class Rules:
+    flushes: frozenset[DType] = frozenset()
+    pedantic: bool = False
+
+
+def verdicts(reference: Reference, positions: Array, got: Array, rules: Rules) -> tuple[Array, Array]:
+    """The error in ULPs and the verdict for each of `got`, which is flat like its `positions`."""
+
+    def at(values: Array) -> Array:
+        return values.reshape(-1)[positions]
+
+    high, result = at(reference.high), reference.result
+    rows = positions // reference.width
+    flushed: Any = False
+    with np.errstate(all="ignore"):
+        if result.is_inexact:
+            got = result.widen(got)
+            scale = 0.0 if reference.scale is None else at(reference.scale)
+            grade = _grade_complex if result.is_complex else _grade_real
+            error, verdict, flushed = grade(reference, got, high, at(reference.low), scale)
+            verdict[(verdict == ZERO_SIGN) & at(reference.free_sign)] = RIGHT
+        else:
+            verdict = np.where(got == high, RIGHT, VALUE)
+            error = np.where(got == high, 0, np.maximum(np.abs(got.astype(float) - high.astype(float)), 1))
+    finer_point = verdict == ANNEX_G
+    if reference.dtype.is_complex or result.is_complex:
+        if not getattr(reference.op, "signed_zero_parts", False):
+            finer_point |= verdict == ZERO_SIGN
+        if not reference.correctly_rounded:
+            finer_point |= (verdict != RIGHT) & reference.rows_with_complex_infinity[rows]
+    verdict[verdict == ANNEX_G] = SPECIAL
+    if not rules.pedantic:
+        verdict[finer_point] = ANNEX_G
+        flushed = (flushed & (verdict > ZERO_SIGN)) if result.real in rules.flushes else False
+        verdict[(verdict != RIGHT) & (flushed | reference.rows_with_subnormals(rules.flushes)[rows])] = (
+            SUBNORMAL
+        )
+    unjudged = at(reference.undecided) | (False if reference.free is None else at(reference.free))
+    verdict[unjudged], error[unjudged] = RIGHT, 0
+    return error, verdict
+
+
+def _grade_real(reference: Reference, got: Array, high: Array, low: Array, scale: Any) -> tuple[Array, ...]:
+    fmt = grading.format_of(reference.result)
+    error, verdict = grading.grade(got, high, low, scale, reference.budget, fmt)
+    return error, verdict, grading.within_flush(got, high, reference.budget, fmt)
+
+
+def _grade_complex(
+    reference: Reference, got: Array, high: Array, low: Array, scale: Any
+) -> tuple[Array, ...]:
+    parts = [
+        tuple(np.ascontiguousarray(part(values)) for values in (got, high, low))
+        for part in (np.real, np.imag)
+    ]
+    if reference.correctly_rounded:
+        errors, kinds, flushed = zip(*(_grade_real(reference, *part, scale) for part in parts), strict=True)
+        explained = [flush | (kind <= ZERO_SIGN) for flush, kind in zip(flushed, kinds, strict=True)]
+        return np.maximum(*errors), np.maximum(*kinds), np.logical_and(*explained)
+    fmt = grading.format_of(reference.result)
+    norm = np.abs(high)
+    ulp = grading.ulp_of(norm, scale, fmt)
+    error = np.hypot(*(grading.distance(*part, ulp, fmt) for part in parts))
+    none_due = np.logical_or(*(grading.overflows(*part[1:], fmt) for part in parts))
+    none_got = ~np.isfinite(got)
+    # Quartered, so that neither norm overflows.
+    gross = np.abs(got / 4 - high / 4) >= grading.GROSS_SHARE * np.abs(high / 4)
+    wrong = np.select([none_due & none_got, none_due | none_got, gross], [ANNEX_G, SPECIAL, VALUE], ACCURACY)
+    other_zero = np.logical_or(*((g == 0) & (h == 0) & (np.signbit(g) != np.signbit(h)) for g, h, _ in parts))
+    verdict = np.where(error > reference.budget, wrong, np.where(other_zero, ZERO_SIGN, RIGHT))
+    near = [np.abs(g - h) <= grading.FLUSH_ERROR * fmt.tiny + reference.budget * ulp for g, h, _ in parts]
+    small = [np.abs(h) < grading.FLUSH_ZONE * fmt.tiny for _, h, _ in parts]
+    within = [np.abs(g - h) <= reference.budget * ulp for g, h, _ in parts]
+    # Each part is flushed by itself.
+    return error, verdict, np.logical_and(*((n & s) | w for n, s, w in zip(near, small, within, strict=True)))
