@@ -1,0 +1,36 @@
+"""The `opgauge` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from opgauge.cli.accept import accept
+from opgauge.cli.check import check
+from opgauge.cli.diff import diff
+from opgauge.cli.export import export
+from opgauge.cli.listing import list_ops
+from opgauge.cli.merge import merge
+from opgauge.cli.report import report
+from opgauge.cli.repro import repro
+from opgauge.cli.run import run
+from opgauge.cli.sweep import sweep
+from opgauge.errors import UsageError
+
+app = typer.Typer(
+    help="Finds the ops of XLA, TensorFlow and JAX that give wrong answers on your device.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("list")(list_ops)
+for command in (run, check, sweep, merge, diff, accept, report, repro, export):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="opgauge")
+    except UsageError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

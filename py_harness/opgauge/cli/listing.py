@@ -1,0 +1,35 @@
+"""`opgauge list`"""
+
+from typing import Annotated
+
+import typer
+
+
+def list_ops(
+    as_json: Annotated[bool, typer.Option("--json", help="Print an array of objects.")] = False,
+) -> None:
+    """Show the op table."""
+    import json
+
+    from opgauge.dtypes import FLOAT32
+    from opgauge.table.registry import OPS
+
+    if as_json:
+        records = [
+            {
+                "name": op.name,
+                "arity": op.arity or None,
+                "dtypes": [dtype.name for dtype in op.dtypes],
+                "budget_ulp": {dtype.name: op.budget.ulps(dtype) for dtype in op.dtypes},
+                "budget_source": op.budget.source,
+                "gradients": list(op.modes) if op.derivatives else [],
+            }
+            for op in OPS.values()
+        ]
+        typer.echo(json.dumps(records, indent=1))
+        return
+    typer.echo(f"{'op':<20}{'float32 ULPs':<14}{'gradients':<11}dtypes")
+    for op in OPS.values():
+        budget = f"{op.budget.ulps(FLOAT32, terms=0):g}{'+' * op.budget.accumulates}"
+        dtypes = " ".join(dtype.name for dtype in op.dtypes)
+        typer.echo(f"{op.name:<20}{budget:<14}{'yes' if op.derivatives else '':<11}{dtypes}")

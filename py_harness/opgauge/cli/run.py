@@ -1,0 +1,59 @@
+"""`opgauge run`"""
+
+from typing import Annotated
+
+import typer
+
+from opgauge.cli import options
+
+
+def run(
+    engine: options.EngineName = "jax",
+    backend: options.Backend = "cpu",
+    plugin: options.Plugin = None,
+    op: options.Ops = None,
+    dtype: options.Dtypes = None,
+    form: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Repeatable.")] = None,
+    expectations: options.ExpectationFiles = None,
+    json: options.JsonFile = None,
+    junit: options.JunitFile = None,
+    jobs: options.Jobs = None,
+    shard: options.ShardText = None,
+    seed: options.Seed = 0,
+    timeout: options.Timeout = 30,
+    pedantic: options.Pedantic = False,
+    strict: options.Strict = False,
+    verbose: options.Verbose = False,
+) -> None:
+    """Judge the op table, or part of it, on an engine."""
+    from msgspec.structs import replace
+
+    from opgauge.cli.conclusion import Outputs, gather
+    from opgauge.engines.registry import EngineSpec
+    from opgauge.expectations import load
+    from opgauge.results.model import FORMAT, CaseResult, Results
+    from opgauge.runner.batches import batches_of, run_batches
+    from opgauge.runner.selection import Selection, parse_shard, take_shard
+    from opgauge.runner.workers import Workers
+
+    spec = EngineSpec(engine, backend, plugin)
+    selection = Selection.named(op or [], dtype or [], form or [])
+    part = parse_shard(shard) if shard else None
+    outputs = Outputs(json, junit, strict, verbose)
+    cases: list[CaseResult] = []
+    with Workers(spec, jobs, timeout, tasks=selection.pairs()) as workers:
+        known = load(engine, backend, expectations or [])
+        workers.wait_for_engine()
+        batches, shard_record = take_shard(
+            batches_of(selection.cases(workers.features), seed, pedantic), part
+        )
+        total = sum(len(batch.forms) for batch in batches)
+        interrupted = gather(run_batches(workers, batches), total, "cases", cases.append)
+    results = Results(
+        format=FORMAT,
+        environment=replace(workers.environment, seed=seed, pedantic=pedantic),
+        cases=sorted(map(known.apply, cases), key=lambda case: case.id),
+        partial=interrupted,
+        shard=shard_record,
+    )
+    outputs.conclude(results, known)

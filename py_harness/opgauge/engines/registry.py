@@ -1,0 +1,69 @@
+"""Engines by name. A framework is imported only when its engine starts."""
+
+import importlib
+import os
+import sys
+from dataclasses import dataclass
+from types import ModuleType
+
+from opgauge.engines.base import Engine
+from opgauge.engines.module import ModuleEngine
+from opgauge.errors import UsageError, unknown_name
+
+BACKENDS = ("cpu", "gpu", "tpu")
+# Each engine's module and class, and the extra that installs its framework.
+_BUILT_IN = {
+    "jax": ("jax_engine", "JaxEngine", "jax"),
+    "tf": ("tf_engine", "TensorFlowEngine", "tf"),
+    "tf-xla": ("tf_engine", "TensorFlowXlaEngine", "tf"),
+    "tflite": ("tflite", "TfliteEngine", "tflite"),
+    "iree": ("iree", "IreeEngine", "iree"),
+}
+NAMES = (*_BUILT_IN, "numpy", "module:NAME", "class:MODULE.CLASS")
+
+
+@dataclass(frozen=True)
+class EngineSpec:
+    """All that a process needs to start an engine."""
+
+    name: str = "jax"
+    backend: str = "cpu"
+    plugin: str | None = None
+
+    def __post_init__(self) -> None:
+        kind, _, target = self.name.partition(":")
+        if self.name not in NAMES and not (kind in ("module", "class") and target):
+            raise unknown_name("engine", self.name, NAMES)
+        if self.backend not in BACKENDS:
+            raise unknown_name("backend", self.backend, BACKENDS)
+        if self.plugin and kind not in ("jax", "class"):
+            raise UsageError(f"--plugin runs through JAX; the {self.name} engine cannot load one")
+
+    def start(self) -> Engine:
+        # TensorFlow reads this at import, and otherwise logs several lines for each missing kernel.
+        os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+        if self.name in _BUILT_IN:
+            module, class_name, extra = _BUILT_IN[self.name]
+            remedy = f"install it with: pip install 'opgauge[{extra}]'"
+            engine_class = getattr(_import(f"opgauge.engines.{module}", self.name, remedy), class_name)
+            return engine_class(self.backend, self.plugin)  # type: ignore[no-any-return]
+        kind, _, target = self.name.rpartition(":")
+        # As under `python -m`, a module in the current directory can be named.
+        sys.path.append(os.getcwd())
+        remedy = "install it, or put it on PYTHONPATH"
+        if kind != "class":
+            return ModuleEngine(_import(target, self.name, remedy), self.backend)
+        module, _, class_name = target.rpartition(".")
+        engine_class = getattr(_import(module or class_name, self.name, remedy), class_name, None)
+        if not (isinstance(engine_class, type) and issubclass(engine_class, Engine)):
+            raise UsageError(f"{target} is not a subclass of opgauge.engines.base.Engine")
+        return engine_class(self.backend, self.plugin)
+
+
+def _import(module: str, engine: str, remedy: str) -> ModuleType:
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise UsageError(f"the {engine} engine needs the module {error.name}; {remedy}") from error
+    except Exception as error:
+        raise UsageError(f"the {engine} engine failed at import: {type(error).__name__}: {error}") from error

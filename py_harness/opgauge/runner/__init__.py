@@ -1,0 +1,1 @@
+"""Runs cases through an engine and the judge, in workers that may crash or hang."""
