@@ -1,35 +1,43 @@
 """Reduces engines' error messages to their causes, so that one fault reads the same in every case."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+
+from opgauge.table.spellings import ALIASES
 
 _LONGEST = 200
+# Outside quotes, these are more likely words than the op's name.
+_ENGLISH = ("all", "any", "complex", "equal", "greater", "less", "real", "take", "where")
 _PARTICULARS = [
-    (re.compile(r"loc\(.*?\): |\S+\.\w+:\d+(:\d+)?:? ?|\{\{.*?\}\} ?|\[Op:\w+\].*"), ""),
+    (re.compile(r"^Unsupported: |loc\(.*?\): |\S+\.\w+:\d+(:\d+)?:? ?|\{\{.*?\}\} ?|\[Op:\w+\].*"), ""),
     (re.compile(r"\b0x[0-9a-f]+\b"), "<address>"),
     (re.compile(r"\b(tensor|vector|memref)<[^<>]*(<[^<>]*>)?>"), "<type>"),
     (
         re.compile(
-            r"\b(DT_\w+|float8_\w+|f8e\w+|(b?float|u?int|complex|bf|ui|[fsuic])(8|16|32|64|128)"
+            r"\b(DT_\w+|float8_\w+|f8e\w+|(b?float|q?u?int|complex|bf|ui|[fsuic])(8|16|32|64|128)"
             r"|bool|pred|half|double|float)\b",
             re.IGNORECASE,
         ),
         "<dtype>",
     ),
+    (re.compile(r"<dtype>(, <dtype>)+"), "<dtypes>"),
     (re.compile(r"\[[\d, ]*\](\{[\d,]*\})?|\(\d+,[\d, ]*\)|(?<= )\(\)"), "<shape>"),
-    (re.compile(r"(?<![A-Za-z\d])(?<!signal )\d+(\.\d+)?(e[+-]?\d+)?"), "<n>"),
+    (re.compile(r"(?<![A-Za-z\d])(?<!signal )(?<!status )\d+(\.\d+)?(e[+-]?\d+)?"), "<n>"),
 ]
+
+
+@cache
+def _own_name(op: str) -> re.Pattern[str]:
+    names = [op, *(alias for alias, name in ALIASES.items() if name == op)]
+    spelled = "|".join("_?".join(map(re.escape, name.split("_"))) for name in names)
+    quoted = rf"(?<=[.'\"`=_(])({spelled})\b|\b({spelled})(?=['\"`(:])"
+    return re.compile(quoted if op in _ENGLISH else rf"{quoted}|\b{re.escape(op)}\b", re.IGNORECASE)
 
 
 @lru_cache(maxsize=4096)
 def cause_of(message: str, op: str) -> str:
     """The message's first line, without the op's name, dtypes, shapes, numbers and source positions."""
-    cause = message.strip().partition("\n")[0]
-    spellings = "_?".join(map(re.escape, op.split("_")))
-    # A bare word such as "not", "all" or "where" is more likely English than the op's name.
-    cause = re.sub(rf"(?<=[.'\"`=_(]){spellings}\b|\b{spellings}(?=['\"`(:])", "<op>", cause, flags=re.I)
-    if op not in ("all", "any", "equal", "less", "greater", "where", "take", "real", "complex"):
-        cause = re.sub(rf"\b{spellings}\b", "<op>", cause, flags=re.I)
+    cause = _own_name(op).sub("<op>", message.strip().partition("\n")[0])
     for pattern, placeholder in _PARTICULARS:
         cause = pattern.sub(placeholder, cause)
     return " ".join(cause.split())[:_LONGEST] or "no message"

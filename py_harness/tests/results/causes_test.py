@@ -15,6 +15,7 @@ from opgauge.results.causes import cause_of
             ("floor_divide", "kernel.cc:99: no kernel for 'FloorDivide' with DT_UINT8"),
         ],
         [("abs", "cannot lower tensor<4xf32>"), ("abs", "cannot lower tensor<2x2xcomplex<f64>>")],
+        [("add", "'tf.AddV2' takes int8, half"), ("power", "'tf.Pow' takes float32, float64, int32")],
         [("sin", "module has no sin"), ("cos", "module has no cos")],
         [("all", "all buffers of shape (4,) are taken"), ("sum", "all buffers of shape (2, 8) are taken")],
     ],
