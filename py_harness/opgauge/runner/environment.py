@@ -10,7 +10,7 @@ from opgauge.engines.registry import EngineSpec
 from opgauge.results.model import Environment
 
 # The variables that change which code an engine runs.
-_FLAGS = (
+FLAGS = (
     "XLA_FLAGS",
     "TF_XLA_FLAGS",
     "TF_ENABLE_ONEDNN_OPTS",
@@ -30,6 +30,6 @@ def environment_of(spec: EngineSpec, engine: Engine) -> Environment:
         versions=versions
         | {name: metadata.version(name) for name in ("numpy", "gmpy2") if name not in versions},
         seed=0,
-        flags={name: os.environ[name] for name in _FLAGS if name in os.environ},
+        flags={name: os.environ[name] for name in FLAGS if name in os.environ},
         cpu_features=[name for name, present in features.items() if present],
     )
