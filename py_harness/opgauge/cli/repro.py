@@ -5,14 +5,23 @@ from typing import Annotated
 
 import typer
 
+from opgauge.cli import options
+
 
 def repro(
     results: Annotated[Path, typer.Argument(metavar="RESULTS.json", help="Written by run or sweep.")],
     case_id: Annotated[str, typer.Argument(metavar="CASE_ID", help="Such as sqrt/complex64/array.")],
     output: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the files.")],
+    family: Annotated[
+        str | None, typer.Option(metavar="NAME", help="By default, the worst finding's.")
+    ] = None,
+    kind: Annotated[str | None, typer.Option(metavar="NAME", help="By default, the worst finding's.")] = None,
+    timeout: options.Timeout = 30,
 ) -> None:
     """Write what a bug report needs: the smallest failing input, a script and the StableHLO."""
-    from opgauge.repro.bundle import write_bundle
+    from opgauge.repro.bundle import choose, write_bundle
     from opgauge.results.store import read_results
 
-    typer.echo(write_bundle(read_results(results), case_id, output))
+    recorded = read_results(results)
+    for line in write_bundle(recorded.environment, choose(recorded, case_id, family, kind), output, timeout):
+        typer.echo(line)

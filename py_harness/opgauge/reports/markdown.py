@@ -15,10 +15,19 @@ def plain(text: str) -> str:
     return re.sub(r"[\\`*\[\]<>&~$@#]|(?<!\w)_|_(?!\w)", r"\\\g<0>", _one_line(text))
 
 
+def _fence(text: str, shortest: int) -> str:
+    return "`" * max([shortest, *(1 + len(run) for run in re.findall("`+", text))])
+
+
+def block(text: str, language: str = "") -> list[str]:
+    fence = _fence(text, 3)
+    return [fence + language, printable(text.rstrip()), fence]
+
+
 def code(text: str) -> str:
     if not (text := _one_line(text)):
         return ""
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    fence = _fence(text, 1)
     return f"`{text}`" if len(fence) == 1 else f"{fence} {text} {fence}"
 
 

@@ -17,6 +17,8 @@ WORST_FIRST: tuple[Kind, ...] = (
 )
 # These leave no result to judge.
 BLOCKING: frozenset[Kind] = frozenset({"crash", "timeout", "error"})
+# These are about single elements of a result.
+ON_ELEMENTS: frozenset[Kind] = frozenset({"value", "special", "accuracy", "zero_sign"})
 _RANK = {kind: rank for rank, kind in enumerate(WORST_FIRST)}
 
 

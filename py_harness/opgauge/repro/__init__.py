@@ -1,0 +1,1 @@
+"""Reproducers: the smallest call that shows a finding, as files for a bug report."""
