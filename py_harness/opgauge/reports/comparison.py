@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from opgauge.errors import UsageError
 from opgauge.reports.grouping import bucketed
-from opgauge.reports.phrases import call_text, counted, describe, listed
+from opgauge.reports.phrases import call_text, counted, describe, listed, ulps
 from opgauge.results.model import CaseResult, Finding, Kind, Results
 from opgauge.results.ranking import BLOCKING, Occurrence, ran, severity
 
@@ -51,7 +51,7 @@ class _CaseChange(NamedTuple):
 
 @dataclass(frozen=True)
 class Side:
-    """An op and dtype in one file, over the cases that both files hold."""
+    """An op and dtype in one file, over the cases that decide its verdict."""
 
     ran: bool
     max_ulp: float | None
@@ -68,6 +68,8 @@ class Change:
     forms: list[str]
     # The worst input, or the engine's reason.
     detail: str
+    # Where that input's family has such findings in both files: how they moved.
+    movement: str
     regressed: Occurrence | None
 
 
@@ -162,29 +164,31 @@ def _change(op: str, dtype: str, pairs: Sequence[_Pair]) -> Change:
     judged = [_judge(pair) for pair in pairs]
     verdict = min((each.verdict for each in judged), key=_PRECEDENCE.__getitem__)
     deciding = [each for each in judged if each.verdict is verdict]
-    occurrences = [
-        Occurrence(each.pair.new if verdict is Verdict.WORSE else each.pair.old, each.finding)
-        for each in deciding
-        if each.finding is not None
-    ]
-    worst = min(occurrences, key=lambda each: _severity(each.finding), default=None)
-    if worst is not None:
-        detail = ("now " if verdict is Verdict.WORSE else "before, ") + describe(*worst)
+    olds, news = [each.pair.old for each in deciding], [each.pair.new for each in deciding]
+    with_findings = [(each.pair, each.finding) for each in deciding if each.finding is not None]
+    movement, regressed = "", None
+    if with_findings:
+        pair, finding = min(with_findings, key=lambda each: _severity(each[1]))
+        movement = _movement(pair, finding)
+        if verdict is Verdict.WORSE:
+            detail, regressed = f"now {describe(pair.new, finding)}", Occurrence(pair.new, finding)
+        else:
+            detail = f"before, {describe(pair.old, finding)}"
     elif verdict is Verdict.NEWLY_UNSUPPORTED:
-        detail = (deciding[0].pair.new.reason or "").strip().partition("\n")[0]
+        detail = (news[0].reason or "").strip().partition("\n")[0]
     else:
-        inputs = max((pair.new for pair in pairs), key=lambda case: case.max_ulp or 0.0).max_ulp_inputs
+        inputs = max(news, key=lambda case: case.max_ulp or 0.0).max_ulp_inputs
         detail = f"largest error at {call_text(op, inputs)}" if inputs else ""
-    return Change(
-        op,
-        dtype,
-        verdict,
-        old=_side([pair.old for pair in pairs]),
-        new=_side([pair.new for pair in pairs]),
-        forms=[each.pair.new.form for each in deciding],
-        detail=detail,
-        regressed=worst if verdict is Verdict.WORSE else None,
-    )
+    forms = [case.form for case in news]
+    return Change(op, dtype, verdict, _side(olds), _side(news), forms, detail, movement, regressed)
+
+
+def _movement(pair: _Pair, finding: Finding) -> str:
+    extents = []
+    for case in pair:
+        alike = [each for each in case.findings if (each.family, each.kind) == (finding.family, finding.kind)]
+        extents += [f"{each.count:,}" + (f" up to {ulps(each.ulp)}" if each.ulp else "") for each in alike]
+    return f"{finding.kind} in {finding.family}: {' -> '.join(extents)}" if len(extents) == 2 else ""
 
 
 def _side(cases: Sequence[CaseResult]) -> Side:

@@ -20,7 +20,7 @@ def as_plain_text(comparison: Comparison, verbose: bool) -> str:
         for change in changes:
             name = f"{change.op} {change.dtype}"
             lines.append(f"  {name:{width}}  {_side(change.old)} -> {_side(change.new)}{_forms(change)}")
-            lines += [f"      {text}" for text in (change.detail, _rerun(comparison, change)) if text]
+            lines += [f"      {text}" for text in _particulars(comparison, change)]
         lines += [f"  {rest}"] if rest else []
     return printable("\n".join([*lines, "", _tally(comparison)]))
 
@@ -36,7 +36,7 @@ def as_markdown(comparison: Comparison, verbose: bool) -> str:
                 markdown.plain(change.dtype + _forms(change)),
                 _side(change.old),
                 _side(change.new),
-                "<br>".join(filter(None, map(markdown.code, (change.detail, _rerun(comparison, change))))),
+                "<br>".join(map(markdown.code, _particulars(comparison, change))),
             ]
             for change in changes
         )
@@ -79,8 +79,9 @@ def _side(side: Side) -> str:
 
 
 def _forms(change: Change) -> str:
-    return f" ({listed(change.forms, 3)})" if change.verdict.is_regression else ""
+    return f" ({listed(change.forms, 3)})" if change.verdict is not Verdict.SAME else ""
 
 
-def _rerun(comparison: Comparison, change: Change) -> str:
-    return "" if change.regressed is None else rerun_command(comparison.new.environment, *change.regressed)
+def _particulars(comparison: Comparison, change: Change) -> list[str]:
+    rerun = change.regressed and rerun_command(comparison.new.environment, *change.regressed)
+    return [text for text in (change.detail, change.movement, rerun) if text]

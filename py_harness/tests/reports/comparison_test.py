@@ -63,6 +63,14 @@ def test_a_gain_in_one_form_does_not_hide_a_loss_in_another():
     assert [(each.verdict, each.forms) for each in compare(old, new).changes] == [(Verdict.WORSE, ["scalar"])]
 
 
+def test_a_larger_error_that_stayed_does_not_hide_the_one_that_moved():
+    gradient = case("exp/float32/reverse", finding(count=9), max_ulp=1e7)
+    old, new = (results(exp(finding("accuracy", ulp=ulp), max_ulp=ulp), gradient) for ulp in (8.0, 9.0))
+    text = as_plain_text(compare(old, new), verbose=False)
+    assert "8 ULP, 1 wrong -> 9 ULP, 1 wrong (array)" in text
+    assert "accuracy in specials: 1 up to 8 ULP -> 1 up to 9 ULP" in text
+
+
 def test_unlike_files_are_pointed_out():
     comparison = compare(results(exp(), case()), results(exp(inputs="other"), seed=1, partial=True))
     text = as_plain_text(comparison, verbose=False)
