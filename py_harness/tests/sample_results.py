@@ -24,7 +24,13 @@ def unsupported(case_id, reason="no such kernel"):
 
 
 def environment(**fields):
-    defaults = {"engine": "mine", "backend": "cpu", "device": "a CPU", "versions": {"mine": "1.0"}, "seed": 0}
+    defaults = {
+        "engine": "module:mine",
+        "backend": "cpu",
+        "device": "a CPU",
+        "versions": {"mine": "1.0"},
+        "seed": 0,
+    }
     return Environment(**defaults | fields)
 
 

@@ -81,7 +81,7 @@ class _Update:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.target = results.environment.engine, results.environment.backend
-        self.version = next(iter(results.environment.versions.values()), "")
+        self.version = results.environment.engine_version
         self.ran = {key_of(case) for case in results.cases if ran(case)}
         self.today = {
             (key_of(case), FindingKey(finding.kind, finding.family)): Occurrence(case, finding)

@@ -31,14 +31,8 @@ def ulps(error: float) -> str:
     return f"{error:,.0f} ULP" if 100 <= error < 1e6 else f"{error:.3g} ULP"
 
 
-def engine_version(environment: Environment) -> str:
-    return next(iter(environment.versions.values()), "")
-
-
 def title_of(environment: Environment) -> str:
-    return " ".join(
-        filter(None, [environment.engine, engine_version(environment), "on", environment.backend])
-    )
+    return " ".join(filter(None, [environment.engine, environment.engine_version, "on", environment.backend]))
 
 
 def call_text(op: str, inputs: list[str]) -> str:

@@ -81,6 +81,12 @@ class Environment(Struct, kw_only=True):
     flags: dict[str, str] = {}
     cpu_features: list[str] = []
 
+    @property
+    def engine_version(self) -> str:
+        # A tool that sorts the file's keys puts the oracle's packages first.
+        own = sorted(self.versions, key=lambda package: (package == "gmpy2", package == "numpy"))
+        return self.versions[own[0]] if own else ""
+
 
 class Shard(Struct):
     """Part `index` of `count`, from 1. `plan` is a digest of what the unsharded command would do."""

@@ -13,14 +13,14 @@ EDITED = """\
 format = 1
 
 [[expectation]]
-engine = "mine"
+engine = "module:mine"
 backend = "gpu"
 reason = "Another device."
 findings = [{op = "exp", dtype = "f32", form = "array", kind = "special", max_count = {specials = 7}}]
 
 # The vendor knows.
 [[expectation]]
-engine = "mine"
+engine = "module:mine"
 backend = "cpu"
 reason = 'Our polynomial is short (#12).'  # Since the first port.
 link = "https://example.org/12"
@@ -39,7 +39,7 @@ def path(tmp_path):
 
 
 def statuses(path, *cases, backend="cpu"):
-    return [load("mine", backend, [path]).apply(each).status for each in cases]
+    return [load("module:mine", backend, [path]).apply(each).status for each in cases]
 
 
 def test_the_next_run_passes_and_anything_worse_fails(path):
@@ -74,7 +74,10 @@ def test_the_user_s_words_and_other_entries_stay(path, newline):
     text = path.read_text()
     assert text.startswith(EDITED[: EDITED.index("  {op = [")])
     assert "# At pi." in text
-    assert load("mine", "cpu", [path]).apply(larger).findings[0].reason == "Our polynomial is short (#12)."
+    assert (
+        load("module:mine", "cpu", [path]).apply(larger).findings[0].reason
+        == "Our polynomial is short (#12)."
+    )
     not_in_this_run, fixed = case(LOG, finding("accuracy")), case(SIN, finding("special"))
     assert statuses(path, not_in_this_run, case(LOG, finding("accuracy", ulp=9.0)), fixed) == [
         "known",
@@ -90,7 +93,7 @@ def test_rows_written_as_tables_are_updated_too(path):
     path.write_text(f"{head}[[expectation.findings]]\n{row}")
     more = case(EXP, finding("special", count=2))
     accept_results(results(more), path)
-    assert load("mine", "cpu", [path]).apply(more).findings[0].link == "https://example.org/12"
+    assert load("module:mine", "cpu", [path]).apply(more).findings[0].link == "https://example.org/12"
     assert "# Rare." in path.read_text()
 
 
@@ -112,7 +115,7 @@ def test_a_finding_that_is_known_already_keeps_its_reason_in_one_entry(path):
 
 def test_accepting_a_lost_case_takes_only_that_case_off_the_record(path):
     accept_results(results(case(EXP), case(LOG)), path)
-    lost = load("mine", "cpu", [path]).apply(unsupported(EXP))
+    lost = load("module:mine", "cpu", [path]).apply(unsupported(EXP))
     accept_results(results(lost, case(SIN)), path)
     assert statuses(path, *map(unsupported, (EXP, LOG, SIN))) == ["unsupported", "fail", "fail"]
 

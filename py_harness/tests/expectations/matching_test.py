@@ -9,7 +9,7 @@ FILE = """\
 format = 1
 
 [[expectation]]
-engine = "mine"
+engine = "module:mine"
 backend = "cpu"
 reason = "A short polynomial."
 link = "https://example.org/1"
@@ -22,7 +22,7 @@ max_count = {a = 1, b = 1}, max_ulp = {a = 1e7}},
 ]
 
 [[ran]]
-engine = "mine"
+engine = "module:mine"
 backend = "cpu"
 cases = [{op = "exp", dtype = ["float32", "float64"], form = "array"}]
 """
@@ -31,7 +31,7 @@ EXP = "exp/float32/array"
 
 @pytest.fixture
 def loaded(tmp_path):
-    def load_text(text=FILE, engine="mine", backend="cpu", **how):
+    def load_text(text=FILE, engine="module:mine", backend="cpu", **how):
         (tmp_path / "mine.toml").write_text(text, **how)
         return load(engine, backend, [tmp_path / "mine.toml"])
 
@@ -93,12 +93,13 @@ def test_stale_only_for_cases_that_ran(loaded):
 def test_the_user_s_ceilings_replace_the_shipped_ones(tmp_path):
     shipped, own = (parse_expectations(text, tmp_path) for text in (FILE, FILE.replace("a = 3", "a = 1")))
     twice = case(EXP, finding("accuracy", "a", 2))
-    assert Expectations("mine", "cpu", [shipped]).apply(twice).status == "known"
-    assert Expectations("mine", "cpu", [shipped], [own]).apply(twice).status == "fail"
+    assert Expectations("module:mine", "cpu", [shipped]).apply(twice).status == "known"
+    assert Expectations("module:mine", "cpu", [shipped], [own]).apply(twice).status == "fail"
 
 
 def test_a_file_from_windows_with_other_spellings_reads_the_same(loaded):
-    text = FILE.replace('"exp"', '"Exp"').replace('"float32"', '"F32"')
+    text = FILE.replace('"exp"', '"Exp"').replace('"float32"', '" F32"').replace('"array"', '"Array "')
+    text = text.replace('"cpu"', '"CPU"').replace('"module:mine"', '" Module:mine "')
     expectations = loaded(text, encoding="utf-8-sig", newline="\r\n")
     assert expectations.apply(case(EXP, finding("accuracy", "a"))).status == "known"
 
@@ -113,6 +114,8 @@ def test_a_file_from_windows_with_other_spellings_reads_the_same(loaded):
         ("{a = 1e7}", "{c = 1e7}", "max_ulp names the family `c`"),
         ('"sin"', '"sinn"', r"unknown op 'sinn'; nearest: .*sin.*findings\[1\]"),
         ('"float64"', '"float65"', r"unknown dtype 'float65'.*ran\[0\].cases\[0\]"),
+        ('"module:mine"', '"jaxx"', r"unknown engine 'jaxx'; nearest: jax.*expectation\[0\]"),
+        ('"cpu"', '"cuda"', "unknown backend 'cuda'"),
         ('"value"', '"wrong"', r"'wrong'.*findings\[1\].kind"),
         ('"A short polynomial."', '""', r"expectation\[0\].reason"),
         ('"1.0"', '"1.0', "line 8"),

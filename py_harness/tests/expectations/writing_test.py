@@ -15,7 +15,7 @@ KEYS = list(product(["exp", "log", "sin"], ["float16", "float32", "float64"], ["
 
 
 def written(cases):
-    return render_file(expectations_for("mine", "cpu", "1.0", cases))
+    return render_file(expectations_for("module:mine", "cpu", "1.0", cases))
 
 
 def test_identical_rows_become_lists_and_several_runs_give_the_larger_ceilings():
@@ -44,7 +44,7 @@ def test_what_is_written_admits_the_findings_and_nothing_much_larger(text, error
         return [finding("value", family, ulp=ulp * factor, reason=text, got=text) for family, ulp in pairs]
 
     file = parse_expectations(written([case("exp/float32/array", *with_errors(1))]), Path("mine.toml"))
-    apply = Expectations("mine", "cpu", [file]).apply
+    apply = Expectations("module:mine", "cpu", [file]).apply
     assert [each.reason for each in apply(case("exp/float32/array", *with_errors(1))).findings] == [text] * 2
     assert [each.reason for each in apply(case("exp/float32/array", *with_errors(1.02))).findings] == [
         None

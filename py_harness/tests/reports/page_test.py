@@ -72,7 +72,7 @@ def test_matrix_has_a_stripe_per_file_and_a_cell_opens_its_findings(opened):
     assert [(each.get_attribute("class"), each.text) for each in stripes] == [("known", "!"), ("pass", "0.5")]
     cell.click()
     assert [each.text for each in find(".command")] == [
-        "opgauge check --engine mine --op sqrt --dtype float32 --form array -- -4.0"
+        "opgauge check --engine module:mine --op sqrt --dtype float32 --form array -- -4.0"
     ]
     cell.click()
     assert len(find(".finding")) == 2

@@ -32,7 +32,7 @@ def test_findings_come_worst_first_with_all_that_is_needed_to_act():
     )
     assert text.index("sqrt: value [2 cases]") < text.index("cos: accuracy [1 case]")
     assert "cos(-4.0) gave 2.0, right is -2.0 (8 ULP, budget 4)" in text
-    assert "    opgauge check --engine mine --op sqrt --dtype float32 --form array -- -4.0\n" in text
+    assert "    opgauge check --engine module:mine --op sqrt --dtype float32 --form array -- -4.0\n" in text
     assert "3 unexpected findings, 0 known findings." in text
 
 
@@ -102,11 +102,11 @@ def test_rerun_commands():
     assert words[-4:] == ["--form", "array", "--", "[1.0, 2.0]"]
     assert (
         rerun_command(environment(seed=3), case("add/int8/mixed_float32"), finding())
-        == "opgauge run --engine mine --op add --dtype int8 --form mixed_float32 --seed 3"
+        == "opgauge run --engine module:mine --op add --dtype int8 --form mixed_float32 --seed 3"
     )
     assert (
         rerun_command(environment(), case("exp/float32/sweep"), error("e"))
-        == "opgauge sweep --engine mine --op exp --dtype float32"
+        == "opgauge sweep --engine module:mine --op exp --dtype float32"
     )
 
 

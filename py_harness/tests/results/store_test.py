@@ -35,6 +35,14 @@ def test_only_the_contract_s_fields_are_needed_and_later_ones_are_ignored(tmp_pa
     assert read_results(tmp_path / "r.json").cases[0].findings[0].want == "-2j"
 
 
+@pytest.mark.parametrize("own", ["jax", "numpy", "tensorflow"])
+def test_sorting_the_keys_keeps_the_engine_s_version(tmp_path, own):
+    path = tmp_path / "r.json"
+    write_results(results(versions={"numpy": "1", "gmpy2": "2"} | {own: "3"}), path)
+    path.write_text(json.dumps(json.loads(path.read_text()), sort_keys=True, indent=2))
+    assert read_results(path).environment.engine_version == "3"
+
+
 def test_every_truncation_is_refused(tmp_path):
     path = tmp_path / "r.json"
     write_results(results(case("exp/float32/array", finding())), path)
