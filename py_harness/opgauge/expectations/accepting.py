@@ -34,7 +34,7 @@ from opgauge.expectations.writing import (
 )
 from opgauge.files import read_text, write_atomically
 from opgauge.results.model import Results
-from opgauge.results.ranking import Occurrence, example_order, ran
+from opgauge.results.ranking import Occurrence, example_order, ran, tested_something
 
 _STRING_OR_COMMENT = re.compile(
     r'''"""(?:\\.|[^\\])*?"{3,5}|'{3}.*?'{3,5}|"(?:\\.|[^"\\])*"|'[^']*'|(#[^\n]*)''', re.S
@@ -58,7 +58,7 @@ class Outcome:
 def accept_results(results: Results, path: Path) -> Outcome:
     if (results.partial or results.shard) and any(case.sweep for case in results.cases):
         raise UsageError("these results hold only part of a sweep: finish it, or merge its shards first")
-    if not any(map(ran, results.cases)):
+    if not tested_something(results.cases):
         raise UsageError("no case ran in these results, so there is nothing to accept")
     before = read_text(path) if path.is_file() else ""
     if not _STRING_OR_COMMENT.sub("", before).strip():

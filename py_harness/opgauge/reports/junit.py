@@ -9,7 +9,7 @@ from opgauge.reports.grouping import cause_label, not_run_label
 from opgauge.reports.phrases import describe, printable, title_of
 from opgauge.reports.rerun import rerun_command
 from opgauge.results.model import CaseResult, Environment, Results
-from opgauge.results.ranking import BLOCKING, Occurrence, example_order, ran
+from opgauge.results.ranking import BLOCKING, Occurrence, example_order, ran, tested_something
 
 
 def write_junit(results: Results, path: Path) -> None:
@@ -26,7 +26,7 @@ def write_junit(results: Results, path: Path) -> None:
             _add(suite, "testcase", classname=f"{prefix}.{case.op}", name=case.id), environment, case
         )
     # A CI system that reads only this file must not take these runs for a pass.
-    if results.partial or not any(map(ran, results.cases)):
+    if results.partial or not tested_something(results.cases):
         problem = "the run was interrupted" if results.partial else "nothing was tested"
         _add(_add(suite, "testcase", classname=prefix, name="complete run"), "error", message=problem)
     tags = Counter(element.tag for element in suite.iter())

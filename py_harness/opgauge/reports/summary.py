@@ -20,7 +20,7 @@ from opgauge.reports.phrases import (
 )
 from opgauge.reports.rerun import rerun_command
 from opgauge.results.model import CaseResult, Results
-from opgauge.results.ranking import ran
+from opgauge.results.ranking import ran, tested_something
 
 _MOST_UNEXPECTED = 40
 _MOST_KNOWN = 10
@@ -32,7 +32,7 @@ _DEVIATIONS = {"subnormal": "from flushed subnormals", "annex_g": "from C99 Anne
 def exit_status(results: Results, stale: Sequence[Stale], strict: bool) -> int:
     if results.partial or any(case.status == "fail" for case in results.cases):
         return 1
-    if not any(map(ran, results.cases)):
+    if not tested_something(results.cases):
         return 2
     return int(strict and bool(_stale_for_certain(results, stale)))
 
@@ -156,7 +156,7 @@ class _Summary:
         self.line(verdict, "bold red" if statuses["fail"] else "bold green")
         if self.results.partial:
             self.line("These results are partial: the run was interrupted.", "bold red")
-        elif not any(map(ran, cases)):
+        elif not tested_something(cases):
             self.line("Nothing was tested.", "bold red")
 
 

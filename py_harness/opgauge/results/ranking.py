@@ -1,5 +1,6 @@
 """Which cases ran, and which findings are the worst."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from opgauge.results.model import CaseResult, Finding, Kind
@@ -30,6 +31,13 @@ class Occurrence(NamedTuple):
 def ran(case: CaseResult) -> bool:
     """A case that fails with no finding did not run: it was due to, and the engine declined it."""
     return case.status in ("pass", "known") or bool(case.findings)
+
+
+def tested_something(cases: Sequence[CaseResult]) -> bool:
+    """An empty or invalid call can pass with no kernel, so beside refused cases it shows nothing."""
+    if any(case.values or case.findings for case in cases):
+        return True
+    return bool(cases) and all(map(ran, cases))
 
 
 def severity(kind: Kind, ulp: float | None) -> tuple[int, float]:

@@ -79,6 +79,16 @@ def test_matrix_has_a_stripe_per_file_and_a_cell_opens_its_findings(opened):
 
 
 @pytest.mark.nightly
+def test_a_cell_does_not_look_more_supported_than_it_is(opened):
+    refused = [unsupported(f"{op}/int8/array") for op in ("abs", "add")]
+    find = opened(results(*refused, case("abs/int8/constant"), case("add/int8/empty", values=0)))
+    assert [each.get_attribute("class") for each in find("#matrix button span")] == [
+        "pass partly",
+        "unsupported",
+    ]
+
+
+@pytest.mark.nightly
 def test_filters(opened):
     find = opened(OLD)
     find("[name=op]")[0].send_keys("Sqrt, log")

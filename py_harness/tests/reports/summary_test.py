@@ -88,6 +88,8 @@ def test_an_engine_s_text_stays_text():
         (results(case("exp/int8/array", finding())), [], False, 1),
         (results(case(), partial=True), [], False, 1),
         (results(unsupported("exp/int8/array")), [], False, 2),
+        (results(unsupported("exp/int8/array"), case("exp/int8/empty", values=0)), [], False, 2),
+        (results(case("exp/int8/empty", values=0)), [], False, 0),
         (results(), [], False, 2),
     ],
 )

@@ -28,11 +28,16 @@ function filteredCases() {
 
 function stripe(members) {
   if (!members) return html("span");
-  const status = STATUSES.find((name) => members.some((each) => each.status === name));
+  // An empty or invalid call can pass with no kernel, and must not make the cell look supported.
+  const telling = members.filter((each) => each.status !== "pass" || each.values);
+  const status = STATUSES.find((name) => telling.some((each) => each.status === name)) ?? "pass";
+  const refused = members.filter((each) => each.status === "unsupported").length;
+  const isPartly = refused > 0 && status !== "unsupported";
   const errors = members.filter((each) => "maxUlp" in each).map((each) => each.maxUlp);
   const mark = { fail: "\u2717", known: "!", pass: "\u2713" }[status] ?? "\u2013";
-  const title = `${status}${source(members[0])}`;
-  return html("span", { class: status, title }, errors.length ? brief(Math.max(...errors)) : mark);
+  const title = `${status}${source(members[0])}${isPartly ? `, ${counted(refused, "form")} unsupported` : ""}`;
+  const style = isPartly ? `${status} partly` : status;
+  return html("span", { class: style, title }, errors.length ? brief(Math.max(...errors)) : mark);
 }
 
 function cell(op, dtype, members, files) {
@@ -171,7 +176,7 @@ function offer(name, values, text = (value) => value) {
 }
 
 show("files", data.files.map(fileLine));
-show("legend", STATUSES.map((status) => tag(status)));
+show("legend", [...STATUSES.map((status) => tag(status)), tag("pass partly", "some forms unsupported")]);
 offer("dtype", data.dtypes);
 offer("status", STATUSES);
 offer("kind", [...new Set(cases.flatMap((each) => each.findings.map((finding) => finding.kind)))].sort());
