@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import PurePath
 
 from opgauge.results.model import HISTOGRAM_EDGES, CaseResult, Environment, Finding
 from opgauge.results.ranking import BLOCKING
@@ -32,7 +33,9 @@ def ulps(error: float) -> str:
 
 
 def title_of(environment: Environment) -> str:
-    return " ".join(filter(None, [environment.engine, environment.engine_version, "on", environment.backend]))
+    plugin = environment.plugin and f"through {PurePath(environment.plugin).name}"
+    words = [environment.engine, environment.engine_version, "on", environment.backend, plugin]
+    return " ".join(filter(None, words))
 
 
 def call_text(op: str, inputs: list[str]) -> str:

@@ -72,7 +72,7 @@ def test_a_larger_error_that_stayed_does_not_hide_the_one_that_moved():
 
 
 def test_unlike_files_are_pointed_out():
-    comparison = compare(results(exp(), case()), results(exp(inputs="other"), seed=1, partial=True))
+    comparison = compare(results(exp(), case()), results(exp(inputs="other"), seed=1, partial=True, plugin="out/my.so"))
     text = as_plain_text(comparison, verbose=False)
     for phrase in (
         "different cases",
@@ -80,6 +80,7 @@ def test_unlike_files_are_pointed_out():
         "different inputs in 1 case",
         "seed: 0, then 1",
         "partial",
+        "to module:mine 1.0 on cpu through my.so",
     ):
         assert phrase in text
     with pytest.raises(UsageError, match="no case in common"):
