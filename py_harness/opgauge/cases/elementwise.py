@@ -23,6 +23,8 @@ EXECUTIONS = 128
 _TAIL = 63
 _SHORTEST_BODY = 192
 _CONSTANT_LENGTH = 255
+# A loop with no tail compiles faster. The same rows meet the tail with their constant as a run-time scalar.
+_WHOLE_VECTORS = 1024
 _SOME_LENGTHS = (2, 8, 17, 32773)
 _EVERY_LENGTH = (*range(1, 68), 127, 128, 129, 1000, 1025, 4099, 65539)
 
@@ -121,7 +123,8 @@ def _one_scalar(position: int, pool: Pool) -> list[Trial]:
 
 def _one_constant(position: int, pool: Pool) -> list[Trial]:
     trials = []
-    for rows in pool.blocks[position]:
+    for block in pool.blocks[position]:
+        rows = np.resize(block, _WHOLE_VECTORS)
         operands = tuple(
             Constant(operand[rows[0], ...]) if at == position else Parameter(rows.shape, dtype_of(operand))
             for at, operand in enumerate(pool.operands)

@@ -27,7 +27,8 @@ def lane_positions(reference: Reference, lanes: Array, axis: int) -> Array:
     """Where each result stands, given the row of each lane and the axis, execution included, it lay along."""
     if reference.high.ndim == 1:
         return lanes
-    return np.moveaxis(lanes[..., None] * reference.width + np.arange(reference.width), -1, axis)
+    positions: Array = lanes[..., None] * reference.width + np.arange(reference.width)
+    return np.moveaxis(positions, -1, axis)
 
 
 def lanewise_forms(op: Lanewise, dtype: DType, features: frozenset[Feature], seed: int) -> Forms:
@@ -83,7 +84,7 @@ def lanewise_forms(op: Lanewise, dtype: DType, features: frozenset[Feature], see
 def _trial(
     op: Lanewise, sample: Sample, lanes: Array, axis: int | None, gradient: Gradient | None = None
 ) -> Trial:
-    """Lays the sample's rows `lanes` along `axis`. None means the last axis, for an op that takes no other."""
+    """Lays the sample's rows `lanes` along `axis`. None is for an op that only takes the last axis."""
     along = -1 if axis in (None, -1) else 1 + (axis or 0)
     feeds = [
         np.ascontiguousarray(np.moveaxis(operand[lanes], -1, along) if operand.ndim > 1 else operand[lanes])

@@ -88,7 +88,9 @@ def _lines(checked: "Checked") -> "Iterator[str]":
     elif checked.want is None:
         yield f"left open  {outcome}; any result will do"
     elif result.counted:
-        yield f"counted  {outcome}, right {checked.want}; {' and '.join(result.counted)}, a finding under --pedantic"
+        rules = " and ".join(result.counted)
+        yield f"counted  {outcome}, right {checked.want}; {rules}, a finding under --pedantic"
     else:
         others = f", {result.values} results" if result.values > 1 else ""
-        yield f"ok  {outcome}, right {checked.want} ({ulps(result.max_ulp or 0)} of {result.budget_ulp:g} allowed{others})"
+        error = f"{ulps(result.max_ulp or 0)} of {result.budget_ulp:g} allowed"
+        yield f"ok  {outcome}, right {checked.want} ({error}{others})"

@@ -23,13 +23,14 @@ from opgauge.table.activations import LEAKY_SLOPE
 _PLUGIN_PLATFORM = "opgauge_plugin"
 _NO_KERNEL = re.compile(
     r"UNIMPLEMENTED|not implemented|does not accept dtype|unsupported (\w+ )?(d?type|element)"
+    r"|is not supported|only supports"
     r"|(f64|float64|c128|complex128|double)\b.{0,40}\b(not |un)supported",
     re.IGNORECASE,
 )
 _NUMPY_NAMES = numpy_spelling(jnp)
 _OWN_NAMES: dict[str, Function] = {
     **{name: getattr(jax.nn, name) for name in ("relu", "relu6", "elu", "selu", "softplus", "silu", "mish")},
-    "complex": lax.complex,
+    "complex": lambda x, y: lax.complex(*jnp.broadcast_arrays(x, y)),
     "expit": jax.nn.sigmoid,
     "gelu": lambda x: jax.nn.gelu(x, approximate=False),
     "leaky_relu": lambda x: jax.nn.leaky_relu(x, LEAKY_SLOPE),
@@ -53,7 +54,7 @@ def _truncate_divide(x: Any, y: Any) -> Any:
 def spelling(name: str) -> Function:
     if name in _OWN_NAMES:
         return _OWN_NAMES[name]
-    return getattr(special, name) if hasattr(special, name) and not hasattr(jnp, name) else _NUMPY_NAMES(name)  # type: ignore[no-any-return]
+    return getattr(special, name) if hasattr(special, name) and not hasattr(jnp, name) else _NUMPY_NAMES(name)
 
 
 def traceable(call: Call, function: Function) -> Function:

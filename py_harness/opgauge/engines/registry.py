@@ -6,11 +6,11 @@ import sys
 from dataclasses import dataclass
 from types import ModuleType
 
+from opgauge.backends import BACKENDS
 from opgauge.engines.base import Engine
 from opgauge.engines.module import ModuleEngine
 from opgauge.errors import UsageError, unknown_name
 
-BACKENDS = ("cpu", "gpu", "tpu")
 # Each engine's module and class, and the extra that installs its framework.
 _BUILT_IN = {
     "jax": ("jax_engine", "JaxEngine", "jax"),

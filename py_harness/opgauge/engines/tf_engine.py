@@ -15,9 +15,9 @@ from opgauge.engines.spelling import Function
 from opgauge.errors import UsageError
 
 _NO_KERNEL = re.compile(
-    r"not in (the )?list of allowed values|No (registered '\w+' )?OpKernel|Could not find (valid )?device for node"
-    r"|Invalid dtype|must be a (floating point|numeric)|Expected numeric|No gradient defined|has no gradient"
-    r"|gradient registry has no entry"
+    r"not in (the )?list of allowed values|No (registered '\w+' )?OpKernel"
+    r"|Could not find (valid )?device for node|Invalid dtype|must be a (floating point|numeric)"
+    r"|Expected numeric|No gradient defined|has no gradient|gradient registry has no entry"
 )
 
 

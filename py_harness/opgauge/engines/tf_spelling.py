@@ -19,10 +19,10 @@ MEANINGS = {
 
 _SAME_IN_MATH = """
     abs add angle argmax argmin ceil conj cos cosh cumprod cumsum digamma divide divide_no_nan equal erf erfc
-    erfcinv erfinv exp expm1 floor greater greater_equal imag less less_equal log log1p logical_and logical_not
-    logical_or logical_xor maximum minimum multiply multiply_no_nan ndtri negative nextafter not_equal polygamma
-    real reciprocal rint round rsqrt sign sin sinh softplus softsign sqrt square squared_difference subtract tan
-    tanh xdivy xlog1py xlogy zeta
+    erfcinv erfinv exp expm1 floor greater greater_equal imag less less_equal log log1p logical_and
+    logical_not logical_or logical_xor maximum minimum multiply multiply_no_nan ndtri negative nextafter
+    not_equal polygamma real reciprocal rint round rsqrt sign sin sinh softplus softsign sqrt square
+    squared_difference subtract tan tanh xdivy xlog1py xlogy zeta
 """
 _RENAMED_IN_MATH = {
     **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")},

@@ -13,6 +13,7 @@ from opgauge.judge.grading import ACCURACY, ANNEX_G, SPECIAL, SUBNORMAL, VALUE, 
 from opgauge.judge.verdicts import Rules, verdicts
 from opgauge.oracle.exact import FULL_PRECISION
 from opgauge.oracle.reference import Reference
+from opgauge.oracle.rounding import canonical_bits
 from opgauge.results.model import CaseResult, Finding, Kind
 from opgauge.table.record import Elementwise, Lanewise
 from opgauge.text import to_text
@@ -23,14 +24,6 @@ COUNTED = {SUBNORMAL: "subnormal", ANNEX_G: "annex_g"}
 WHOLE_CASE = "all"
 LARGEST_ULP = 1e300
 _LONGEST_LANE_SHOWN = 64
-
-
-def canonical_bits(values: Array) -> Array:
-    """The values' bytes, with every NaN the same, since its sign and payload are free."""
-    with np.errstate(invalid="ignore"):
-        is_nan = values != values
-    values = np.where(is_nan, np.array(np.nan).astype(values.dtype), values) if is_nan.any() else values
-    return np.ascontiguousarray(values).reshape(-1).view(np.uint8)
 
 
 def shown_inputs(sample: Sample, row: int) -> list[str]:

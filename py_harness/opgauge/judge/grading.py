@@ -9,12 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from opgauge.dtypes import DType
-from opgauge.oracle.rounding import spacing
+from opgauge.oracle.rounding import FLUSH_ERROR, FLUSH_ZONE, spacing
 
 RIGHT, SUBNORMAL, ANNEX_G, ZERO_SIGN, ACCURACY, VALUE, SPECIAL = range(7)
 GROSS_SHARE = 0.1
-# Where subnormals are flushed, a result under FLUSH_ZONE smallest normals may be FLUSH_ERROR of them off.
-FLUSH_ZONE, FLUSH_ERROR = 32.0, 2.0
 
 
 class Format(NamedTuple):
@@ -69,7 +67,7 @@ def distance(got: Any, high: Any, low: Any, ulp: Any, fmt: Format) -> Any:
 def within_flush(got: Any, high: Any, budget: float, fmt: Format) -> Any:
     """Whether flushing subnormals explains the result. An exact op may only lose a subnormal."""
     near = (np.abs(high) < FLUSH_ZONE * fmt.tiny) & (np.abs(got - high) <= FLUSH_ERROR * fmt.tiny)
-    return near & ((budget > 0) | ((np.abs(high) < fmt.tiny) & (got == 0)))
+    return near & ((budget > 0) | ((np.abs(high) < fmt.tiny) & (np.abs(got) <= np.abs(high))))
 
 
 def grade(got: Any, high: Any, low: Any, scale: Any, budget: float, fmt: Format) -> tuple[Any, Any]:

@@ -9,6 +9,7 @@ from opgauge.dtypes import Array, DType
 from opgauge.judge import grading
 from opgauge.judge.grading import ACCURACY, ANNEX_G, RIGHT, SPECIAL, SUBNORMAL, VALUE, ZERO_SIGN
 from opgauge.oracle.reference import Reference
+from opgauge.oracle.rounding import FLUSH_ERROR, FLUSH_ZONE
 
 
 @dataclass(frozen=True)
@@ -68,22 +69,24 @@ def _grade_complex(
         for part in (np.real, np.imag)
     ]
     if reference.correctly_rounded:
-        errors, kinds, flushed = zip(*(_grade_real(reference, *part, scale) for part in parts), strict=True)
+        errors, kinds, flushed = zip(
+            *(_grade_real(reference, g, h, lo, scale) for g, h, lo in parts), strict=True
+        )
         explained = [flush | (kind <= ZERO_SIGN) for flush, kind in zip(flushed, kinds, strict=True)]
         return np.maximum(*errors), np.maximum(*kinds), np.logical_and(*explained)
     fmt = grading.format_of(reference.result)
     norm = np.abs(high)
     ulp = grading.ulp_of(norm, scale, fmt)
-    error = np.hypot(*(grading.distance(*part, ulp, fmt) for part in parts))
-    none_due = np.logical_or(*(grading.overflows(*part[1:], fmt) for part in parts))
+    error = np.hypot(*(grading.distance(g, h, lo, ulp, fmt) for g, h, lo in parts))
+    none_due = np.logical_or(*(grading.overflows(h, lo, fmt) for _, h, lo in parts))
     none_got = ~np.isfinite(got)
     # Quartered, so that neither norm overflows.
     gross = np.abs(got / 4 - high / 4) >= grading.GROSS_SHARE * np.abs(high / 4)
     wrong = np.select([none_due & none_got, none_due | none_got, gross], [ANNEX_G, SPECIAL, VALUE], ACCURACY)
     other_zero = np.logical_or(*((g == 0) & (h == 0) & (np.signbit(g) != np.signbit(h)) for g, h, _ in parts))
     verdict = np.where(error > reference.budget, wrong, np.where(other_zero, ZERO_SIGN, RIGHT))
-    near = [np.abs(g - h) <= grading.FLUSH_ERROR * fmt.tiny + reference.budget * ulp for g, h, _ in parts]
-    small = [np.abs(h) < grading.FLUSH_ZONE * fmt.tiny for _, h, _ in parts]
+    near = [np.abs(g - h) <= FLUSH_ERROR * fmt.tiny + reference.budget * ulp for g, h, _ in parts]
+    small = [np.abs(h) < FLUSH_ZONE * fmt.tiny for _, h, _ in parts]
     within = [np.abs(g - h) <= reference.budget * ulp for g, h, _ in parts]
     # Each part is flushed by itself.
     return error, verdict, np.logical_and(*((n & s) | w for n, s, w in zip(near, small, within, strict=True)))

@@ -26,6 +26,7 @@ def _gammaln(x: Array) -> Any:
 
 _OWN: dict[str, Callable[..., Any]] = {
     "complex": join_parts,
+    "erfinv": lambda x: np.copysign(scipy.special.erfinv(x), x),
     "gammaln": _gammaln,
     "log1p": _log1p,
     "sinpi": _sinpi,

@@ -10,7 +10,7 @@ import numpy as np
 from opgauge.dtypes import Array, DType, dtype_of
 from opgauge.oracle import exact
 from opgauge.oracle.fast import FastMath
-from opgauge.oracle.rounding import is_subnormal, join_parts, round_wide, wrap_to
+from opgauge.oracle.rounding import canonical_bits, is_subnormal, join_parts, round_wide, wrap_to
 from opgauge.table.record import Op
 
 
@@ -55,7 +55,7 @@ class Reference:
         return int(np.prod(self.high.shape[1:]))
 
     def refine(self, rows: Array, precision: int = exact.WORKING_PRECISION) -> bool:
-        """Works the rows out at `precision` bits or more. Says whether that moved any result."""
+        """Works the rows out at `precision` bits or more. Says whether that moved any float64 result."""
         rows = np.unique(rows[self._precision[rows] < precision])
         if not rows.size:
             return False
@@ -63,13 +63,13 @@ class Reference:
         with np.errstate(all="ignore"), gmpy2.context(precision=precision):
             operands = [exact.to_exact(wide[rows]) for wide in self.wide]
             high, low, undecided = self._evaluate(exact.ExactMath(self.dtype), operands)[1:]
-        moved = not np.array_equal(high, self.high[rows], equal_nan=True)
+        moved = not np.array_equal(canonical_bits(high), canonical_bits(self.high[rows]))
         self.high[rows], self.low[rows], self.undecided[rows] = high, low, undecided
         return moved
 
     def rounded(self, positions: Any = ...) -> Array:
         """The results at flat `positions`, rounded once to the result's dtype."""
-        high = self.high.reshape(-1)[positions]
+        high: Array = self.high.reshape(-1)[positions]
         if not self.result.is_inexact:
             return high
         with np.errstate(all="ignore"):

@@ -7,6 +7,8 @@ import numpy as np
 
 from opgauge.dtypes import Array, DType
 
+# Where subnormals are flushed, a result under FLUSH_ZONE smallest normals may be FLUSH_ERROR of them off.
+FLUSH_ZONE, FLUSH_ERROR = 32.0, 2.0
 _EXPONENT_BITS = np.uint64(0x7FF << 52)
 
 
@@ -48,7 +50,7 @@ def round_to(values: Any, dtype: DType) -> Array:
 
 def wrap_to(values: Any, dtype: DType) -> Array:
     """Exact integers, wrapped around into `dtype`."""
-    exact = values if isinstance(values, np.ndarray | np.generic) else np.array(values, object)
+    exact: Any = values if isinstance(values, np.ndarray | np.generic) else np.array(values, object)
     if dtype.kind == "bool":
         return np.asarray(exact != 0)
     if exact.dtype == object:
@@ -60,3 +62,11 @@ def is_subnormal(wide: Array, dtype: DType) -> Array:
     if dtype.is_complex:
         return np.asarray(is_subnormal(wide.real, dtype.real) | is_subnormal(wide.imag, dtype.real))
     return np.asarray((np.abs(wide) < dtype.tiny) & (wide != 0))
+
+
+def canonical_bits(values: Array) -> Array:
+    """The values' bytes, with every NaN the same, since its sign and payload are free."""
+    with np.errstate(invalid="ignore"):
+        is_nan = values != values
+    values = np.where(is_nan, np.array(np.nan).astype(values.dtype), values) if is_nan.any() else values
+    return np.ascontiguousarray(values).reshape(-1).view(np.uint8)

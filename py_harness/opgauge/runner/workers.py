@@ -1,5 +1,6 @@
 """Worker processes, each with an engine of its own, that may crash or hang without ending the run."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -174,7 +175,10 @@ def _prepare(log: Path, settings: Mapping[str, str]) -> None:
 
 @cache
 def _engine(spec: EngineSpec) -> Engine:
-    return spec.start()
+    engine = spec.start()
+    # A framework's millions of objects would be searched at every full collection.
+    gc.freeze()
+    return engine
 
 
 def _greet(spec: EngineSpec) -> tuple[Environment, frozenset[Feature]]:

@@ -48,8 +48,8 @@ def _minus_infinity(m: Any, x: Array) -> Any:
 OPS = (
     _activation("relu", lambda m, x: m.maximum(x, 0), REALS, EXACT, native=True,
                 derivatives=[lambda m, x: _kinked(m, x, 0.0, 1.0)]),
-    _activation("relu6", lambda m, x: m.minimum(m.maximum(x, 0), 6), FLOATS, EXACT, native=True, landmarks=[6],
-                derivatives=[lambda m, x: _kinked(m, x, 0.0, _kinked(m, x - 6, 1.0, 0.0))]),
+    _activation("relu6", lambda m, x: m.minimum(m.maximum(x, 0), 6), FLOATS, EXACT, native=True,
+                landmarks=[6], derivatives=[lambda m, x: _kinked(m, x, 0.0, _kinked(m, x - 6, 1.0, 0.0))]),
     _activation("leaky_relu", lambda m, x: m.where(x < 0, LEAKY_SLOPE * x, x),
                 derivatives=[lambda m, x: _kinked(m, x, LEAKY_SLOPE, 1.0)]),
     _activation("elu", lambda m, x: m.where(x > 0, x, m.expm1(x)),

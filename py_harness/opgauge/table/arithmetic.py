@@ -146,7 +146,8 @@ OPS = (
     Elementwise("sqrt", lambda m, x: m.sqrt(x), INEXACT, SQRT, derivatives=[lambda m, x: 0.5 / m.sqrt(x)]),
     Elementwise("rsqrt", lambda m, x: 1 / m.sqrt(x), INEXACT, opencl(2),
                 derivatives=[lambda m, x: -0.5 / m.sqrt(x) / x]),
-    Elementwise("cbrt", lambda m, x: m.cbrt(x), FLOATS, opencl(2), derivatives=[lambda m, x: m.cbrt(x) / x / 3]),
+    Elementwise("cbrt", lambda m, x: m.cbrt(x), FLOATS, opencl(2),
+                derivatives=[lambda m, x: m.cbrt(x) / x / 3]),
     Elementwise("hypot", lambda m, x, y: m.hypot(x, y), FLOATS,
                 derivatives=[lambda m, x, y: x / m.hypot(x, y), lambda m, x, y: y / m.hypot(x, y)]),
 )

@@ -7,24 +7,29 @@ import math
 from typing import Any
 
 from opgauge.dtypes import WIDE_FLOATS, Array
+from opgauge.oracle.rounding import FLUSH_ERROR, FLUSH_ZONE
 from opgauge.table import arithmetic, transcendental
 from opgauge.table.record import Elementwise, Formula, always
 
 _STEPS = {op.name: op for op in (*arithmetic.OPS, *transcendental.OPS)}
-# An engine that flushes subnormals may be this far off, this close to the smallest normal.
-_FLUSH_ERROR, _FLUSH_ZONE = 2, 32
 
 
 def _stepwise(m: Any, steps: Formula, operands: tuple[Array, ...], direction: int) -> Any:
-    """The chain with each inner result at the far (1) or near (-1) end of what its own op may give."""
+    """The chain with each inner result at the far (1) or near (-1) end of what its own op may give.
+
+    In direction 0, an inner result that may be 1 is 1, where some ops have a rule of their own.
+    """
     applied = []
 
     def call(name: str, *arguments: Any) -> Any:
         step = _STEPS[name]
         exact = step.formula(m, *arguments)
-        value = exact * (1 + direction * step.budget.ulps(m.dtype) * m.dtype.eps)
-        flushed = m.copysign(m.maximum(m.abs(value) + direction * _FLUSH_ERROR * m.dtype.tiny, 0), value)
-        value = m.where((m.abs(exact) < _FLUSH_ZONE * m.dtype.tiny) & (exact != 0), flushed, value)
+        slack = step.budget.ulps(m.dtype) * m.dtype.eps
+        value = exact * (1 + direction * slack)
+        if direction == 0:
+            value = m.where(m.abs(exact - 1) <= slack, 1, value)
+        flushed = m.copysign(m.maximum(m.abs(value) + direction * FLUSH_ERROR * m.dtype.tiny, 0), value)
+        value = m.where((m.abs(exact) < FLUSH_ZONE * m.dtype.tiny) & (exact != 0), flushed, value)
         applied.append(exact)
         return m.where(m.abs(value) > m.dtype.max, value * math.inf, value)
 
@@ -40,11 +45,8 @@ def _chain(name: str, steps: Formula, last: str) -> Elementwise:
     def fused(m: Any, *operands: Array) -> Any:
         return steps(lambda step, *arguments: _STEPS[step].formula(m, *arguments), *operands)
 
-    def ends(m: Any, operands: tuple[Array, ...]) -> list[Any]:
-        return [_stepwise(m, steps, operands, direction) for direction in (1, -1)]
-
     def scale(m: Any, result: Array, *operands: Array) -> Any:
-        far, near = ends(m, operands)
+        far, near = (_stepwise(m, steps, operands, direction) for direction in (1, -1))
         spread = m.maximum(m.abs(far - result), m.abs(near - result))
         # Twice over, since an ULP may be half of eps times the magnitude.
         return m.where(spread == 0, 0, 2 * (m.abs(result) + spread / (budget.ulps(m.dtype) * m.dtype.eps)))
@@ -53,9 +55,9 @@ def _chain(name: str, steps: Formula, last: str) -> Elementwise:
         def kind(values: Any) -> Any:
             return m.where(m.isnan(values), 2, m.where(m.abs(values) > m.dtype.max, 2 * (values > 0) - 1, 0))
 
-        far, near = ends(m, operands)
         due = kind(fused(m, *operands))
-        return (kind(far) != due) | (kind(near) != due)
+        far, snapped, near = (kind(_stepwise(m, steps, operands, direction)) for direction in (1, 0, -1))
+        return (far != due) | (snapped != due) | (near != due)
 
     return Elementwise(
         name,

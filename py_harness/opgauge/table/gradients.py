@@ -18,7 +18,7 @@ def derivative_of(op: Op, mode: Mode, operand: int) -> Op:
     slope = op.derivatives[operand]
     assert slope is not None
     build = _of_reduction if isinstance(op, Lanewise) else _of_elementwise
-    fields = {"native": False, "free_sign": always, "budget": gradient_of(op.budget)}
+    fields: dict[str, Any] = {"native": False, "free_sign": always, "budget": gradient_of(op.budget)}
     return replace(op, result=same if mode == "reverse" else op.result, **fields, **build(op, mode, slope))
 
 

@@ -56,6 +56,10 @@ def _digamma_scale(m: Any, result: Array, x: Array) -> Any:
     return m.maximum(m.log1p(m.abs(x)), 1)
 
 
+def _trigamma(m: Any, x: Array) -> Any:
+    return m.polygamma(1, m.where(x < _POLYGAMMA_LIMITS[1].low, math.nan, x))
+
+
 def _gamma_density(m: Any, a: Array, x: Array) -> Any:
     return m.exp((a - 1) * m.log(x) - x - m.gammaln(a))
 
@@ -93,7 +97,8 @@ def _entr(m: Any, x: Array) -> Any:
 # fmt: off
 OPS = (
     Elementwise("erf", lambda m, x: m.erf(x), FLOATS, opencl(16), derivatives=[_erf_slope]),
-    Elementwise("erfc", lambda m, x: m.erfc(x), FLOATS, opencl(16), derivatives=[lambda m, x: -_erf_slope(m, x)]),
+    Elementwise("erfc", lambda m, x: m.erfc(x), FLOATS, opencl(16),
+                derivatives=[lambda m, x: -_erf_slope(m, x)]),
     Elementwise("erfinv", lambda m, x: m.erfinv(x), landmarks=(-1, 1),
                 derivatives=[lambda m, x: 1 / _erf_slope(m, m.erfinv(x))]),
     Elementwise("erfcinv", lambda m, x: m.erfcinv(x), landmarks=(1, 2), free_sign=always,
@@ -103,18 +108,20 @@ OPS = (
                 derivatives=[lambda m, p: 1 / normal_density(m, _ndtri(m, p))]),
     Elementwise("logit", _logit, landmarks=(0.5, 1), free_sign=always,
                 derivatives=[lambda m, p: 1 / (p * (1 - p))]),
-    Elementwise("entr", _entr, landmarks=[1], free_sign=always),
-    Elementwise("gamma", lambda m, x: m.gamma(x), landmarks=_GAMMA_POLES, free=_is_pole, free_sign=always),
+    Elementwise("entr", _entr, landmarks=[1], free_sign=always, derivatives=[lambda m, x: -1 - m.log(x)]),
+    Elementwise("gamma", lambda m, x: m.gamma(x), landmarks=_GAMMA_POLES, free=_is_pole, free_sign=always,
+                derivatives=[lambda m, x: m.gamma(x) * m.digamma(x)]),
     Elementwise("gammaln", lambda m, x: m.gammaln(x), landmarks=(1, 2, *_GAMMA_POLES), scale=_gammaln_scale,
                 free=lambda m, x: x == -math.inf, free_sign=always, derivatives=[lambda m, x: m.digamma(x)]),
     Elementwise("digamma", lambda m, x: m.digamma(x), landmarks=(_DIGAMMA_ZERO, *_GAMMA_POLES),
                 scale=_digamma_scale, free=_is_pole,
-                derivatives=[lambda m, x: m.polygamma(1, m.where(x < _POLYGAMMA_LIMITS[1].low, math.nan, x))]),
+                derivatives=[_trigamma]),
     Elementwise("polygamma", lambda m, n, x: m.polygamma(n, x), limits=_POLYGAMMA_LIMITS,
                 landmarks=_GAMMA_POLES, scale=_polygamma_scale, free=lambda m, n, x: _is_pole(m, x),
-                free_sign=always),
+                free_sign=always, derivatives=[None, lambda m, n, x: m.polygamma(n + 1, x)]),
     Elementwise("zeta", lambda m, s, q: m.zeta(s, q), limits=_ZETA_LIMITS, landmarks=[1], free_sign=always,
-                free=lambda m, s, q: (q <= 0) | m.isinf(s) | m.isinf(q) | ((s == 1) & m.isnan(q))),
+                free=lambda m, s, q: (q <= 0) | m.isinf(s) | m.isinf(q) | ((s == 1) & m.isnan(q)),
+                derivatives=[None, lambda m, s, q: -s * m.zeta(s + 1, q)]),
     _incomplete_gamma("gammainc", 1),
     _incomplete_gamma("gammaincc", -1),
     # SciPy and NumPy give NaN at infinity, where the limit is infinite.

@@ -5,9 +5,8 @@ import unittest
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from opgauge.backends import BACKENDS
 from opgauge.errors import UsageError, unknown_name
-
-BACKENDS = ("cpu", "gpu", "tpu")
 
 
 def parse_backends(names: Iterable[str]) -> frozenset[str]:

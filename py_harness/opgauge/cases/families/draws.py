@@ -27,7 +27,7 @@ def both_signs(*groups: Any) -> Array:
 
 
 def random_signs(rng: np.random.Generator, shape: Any) -> Array:
-    return rng.integers(0, 2, shape) * 2.0 - 1
+    return np.asarray(rng.integers(0, 2, shape) * 2.0 - 1)
 
 
 def neighbours(values: Any, dtype: DType, reach: int = 2) -> Array:

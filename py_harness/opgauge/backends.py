@@ -1,0 +1,3 @@
+"""The kinds of device."""
+
+BACKENDS = ("cpu", "gpu", "tpu")
