@@ -20,3 +20,16 @@ filegroup(
     ),
     visibility = ["//tools/tests:__pkg__"],
 )
+
+# Set by --config=gpu and --config=tpu.
+[
+    config_setting(
+        name = backend,
+        define_values = {"backend": backend},
+        visibility = ["//visibility:public"],
+    )
+    for backend in [
+        "gpu",
+        "tpu",
+    ]
+]

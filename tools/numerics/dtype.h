@@ -4,6 +4,7 @@
 
 #include <complex>
 #include <limits>
+#include <ostream>
 #include <string>
 #include <vector>
 
@@ -62,6 +63,8 @@ struct Dtype {
   // With enough digits to read back exactly.
   std::string Format(Number value) const;
 };
+
+inline std::ostream& operator<<(std::ostream& out, const Dtype& dtype) { return out << dtype.numpy_name; }
 
 inline constexpr Dtype kBool{"bool", "Bool", "PRED", Dtype::kBoolean, 1};
 inline constexpr Dtype kInt4{"int4", "Int4", "S4", Dtype::kSigned, 4};

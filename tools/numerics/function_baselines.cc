@@ -68,9 +68,11 @@ Expected Selu(const Operands& o) {
 }
 
 Expected Sigmoid(const Operands& o) {
-  return o.Apply([](auto x) {
+  Expected result = o.Apply([](auto x) {
     return std::real(x) < 0 ? std::exp(x) / (Real{1} + std::exp(x)) : Real{1} / (Real{1} + std::exp(-x));
   });
+  // Near a complex pole, 1 + exp(-x) cancels.
+  return result.AtScale(std::abs(result.value * (Real{1} - result.value)));
 }
 
 Expected Softplus(const Operands& o) { return std::fmax(o.x(), 0) + std::log1p(std::exp(-std::abs(o.x()))); }

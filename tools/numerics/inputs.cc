@@ -6,7 +6,7 @@
 namespace opgauge {
 namespace {
 
-constexpr size_t kMostCombinations = 3000;
+constexpr size_t kMostCombinations = 5000;
 
 Values WithNegatives(const Values& magnitudes) {
   Values values;
@@ -82,6 +82,7 @@ Values NearZeroAndExtreme(const Dtype& dtype) {
 }
 
 Values NearZeroInfinityAndNan(const Dtype& dtype) {
+  if (!dtype.is_inexact()) return Listed({0, 1, -1})(dtype);
   Values values = WithNegatives({0, 0.25L, 1, 2, kInfinity});
   values.push_back(kNan);
   return EdgesFrom(dtype, values);
@@ -102,6 +103,16 @@ Inputs Listed(Values values) {
       if (in_range) kept.push_back(dtype.Represent(value));
     }
     return kept;
+  };
+}
+
+Inputs Joined(std::vector<Inputs> lists) {
+  return [lists](const Dtype& dtype) {
+    Values all;
+    for (const Inputs& list : lists) {
+      for (Number value : list(dtype)) all.push_back(value);
+    }
+    return all;
   };
 }
 

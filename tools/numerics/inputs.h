@@ -25,6 +25,9 @@ Values ShiftCounts(const Dtype& dtype);
 // These values, less those that lie outside the dtype's range.
 Inputs Listed(Values values);
 
+// One list after another.
+Inputs Joined(std::vector<Inputs> lists);
+
 // Pairs the lists element by element, repeating the shorter.
 Values ComplexFrom(const Values& real, const Values& imaginary);
 

@@ -44,13 +44,16 @@ struct Comparison {
     return std::clamp(x, -beyond, beyond);
   }
 
+  // Zero where flushing explains the error.
+  Real Error(Real got, Real want) const {
+    const Real error = std::abs(Clamped(got) - want), tiny = part.smallest_normal();
+    const bool is_flushed = tolerance.ulps > 0 ? std::abs(want) < 32 * tiny && error <= 2 * tiny
+                                               : std::abs(want) < tiny && got == 0;
+    return is_flushed && Flushes(part) && !tolerance.pedantic ? 0 : error;
+  }
+
   bool IsWithinBound(Real error, Real magnitude) const {
-    const Real tiny = part.smallest_normal();
-    const bool may_flush = Flushes(part) && !tolerance.pedantic;
-    if (may_flush && (tolerance.ulps > 0 ? magnitude < 32 * tiny && error <= 2 * tiny
-                                         : magnitude < tiny && error == magnitude)) {
-      return true;
-    }
+    if (error == 0) return true;
     if (tolerance.relative || tolerance.absolute) {
       return error <= tolerance.absolute.value_or(0) + tolerance.relative.value_or(0) * magnitude;
     }
@@ -73,7 +76,7 @@ struct Comparison {
     if (!ZeroSignsAgree(got, want)) return false;
     if (got == rounded) return true;
     return std::isfinite(want) && std::abs(want) < 2 * part.max() &&
-           IsWithinBound(std::abs(Clamped(got) - want), std::abs(want));
+           IsWithinBound(Error(got, want), std::abs(want));
   }
 
   bool ComplexesMatch(Number got, Number want) const {
@@ -88,7 +91,8 @@ struct Comparison {
         !(ZeroSignsAgree(got.real(), want.real()) && ZeroSignsAgree(got.imag(), want.imag()))) {
       return false;
     }
-    return IsWithinBound(std::abs(Number(Clamped(got.real()), Clamped(got.imag())) - want), std::abs(want));
+    return IsWithinBound(std::hypot(Error(got.real(), want.real()), Error(got.imag(), want.imag())),
+                         std::abs(want));
   }
 };
 

@@ -1,0 +1,57 @@
+load("@users_plugin//:env.bzl", "PLUGIN_ENV")
+load("//tools:defs.bzl", "xla_test")
+
+cc_binary(
+    name = "run_hlo",
+    srcs = ["run_hlo.cc"],
+    env = select({
+        "//tools:gpu": PLUGIN_ENV | {"OPGAUGE_BACKEND": "gpu"},
+        "//tools:tpu": PLUGIN_ENV | {"OPGAUGE_BACKEND": "tpu"},
+        "//conditions:default": PLUGIN_ENV,
+    }),
+    visibility = ["//xla_tests/fixture:__pkg__"],
+    deps = ["//xla_tests/fixture:check"],
+)
+
+xla_test(
+    name = "array_elementwise_ops_test",
+    srcs = ["array_elementwise_ops_test.cc"],
+    shard_count = 2,
+    deps = ["//tools/numerics:budget"],
+)
+
+xla_test(
+    name = "broadcasting_test",
+    srcs = ["broadcasting_test.cc"],
+)
+
+xla_test(
+    name = "control_flow_test",
+    srcs = ["control_flow_test.cc"],
+)
+
+xla_test(
+    name = "convert_test",
+    srcs = ["convert_test.cc"],
+    shard_count = 2,
+)
+
+xla_test(
+    name = "data_movement_test",
+    srcs = ["data_movement_test.cc"],
+)
+
+xla_test(
+    name = "reduce_dot_sort_test",
+    srcs = ["reduce_dot_sort_test.cc"],
+)
+
+xla_test(
+    name = "scalar_computations_test",
+    srcs = ["scalar_computations_test.cc"],
+)
+
+xla_test(
+    name = "unary_op_test",
+    srcs = ["unary_op_test.cc"],
+)
