@@ -1,0 +1,29 @@
+load("//tools:defs.bzl", "tf_kernel_test")
+
+tf_kernel_test(
+    name = "kernel_ops_test",
+    timeout = "long",
+    srcs = [
+        "binary_ops_test.cc",
+        "coverage_test.cc",
+        "mlir_generated_ops.h",
+        "unary_ops_test.cc",
+    ],
+    # A TPU has no registered kernels to call.
+    disabled_backends = ["tpu"],
+    shard_count = 4,
+)
+
+cc_test(
+    name = "cuda_registry_test",
+    srcs = [
+        "cuda_registry_test.cc",
+        "mlir_generated_ops.h",
+    ],
+    linkopts = ["-lgtest_main"],
+    tags = ["nightly"],
+    deps = [
+        "@tensorflow_cuda_wheel//:cc",
+        "@toolchain//:gtest",
+    ],
+)
