@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 import typer
+from msgspec.structs import replace
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
@@ -15,7 +16,7 @@ from opgauge.errors import UsageError
 from opgauge.expectations import Expectations
 from opgauge.reports.junit import write_junit
 from opgauge.reports.summary import exit_status, print_summary
-from opgauge.results.model import Results
+from opgauge.results.model import FORMAT, CaseResult, Environment, Results, Shard
 from opgauge.results.store import write_results
 
 
@@ -41,6 +42,23 @@ class Outputs:
         stale = known.stale(results.cases)
         print_summary(results, stale, Console(), self.verbose)
         raise typer.Exit(exit_status(results, stale, self.strict))
+
+
+def results_of(
+    environment: Environment,
+    seed: int,
+    pedantic: bool,
+    cases: Iterable[CaseResult],
+    partial: bool,
+    shard: Shard | None,
+) -> Results:
+    return Results(
+        format=FORMAT,
+        environment=replace(environment, seed=seed, pedantic=pedantic),
+        cases=sorted(cases, key=lambda case: case.id),
+        partial=partial,
+        shard=shard,
+    )
 
 
 def gather[T](items: Iterable[T], total: int, unit: str, keep: Callable[[T], None]) -> bool:

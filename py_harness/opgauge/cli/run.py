@@ -26,12 +26,10 @@ def run(
     verbose: options.Verbose = False,
 ) -> None:
     """Judge the op table, or part of it, on an engine."""
-    from msgspec.structs import replace
-
-    from opgauge.cli.conclusion import Outputs, gather
+    from opgauge.cli.conclusion import Outputs, gather, results_of
     from opgauge.engines.registry import EngineSpec
     from opgauge.expectations import load
-    from opgauge.results.model import FORMAT, CaseResult, Results
+    from opgauge.results.model import CaseResult
     from opgauge.runner.batches import batches_of, run_batches
     from opgauge.runner.selection import Selection, parse_shard, take_shard
     from opgauge.runner.workers import Workers
@@ -49,11 +47,7 @@ def run(
         )
         total = sum(len(batch.forms) for batch in batches)
         interrupted = gather(run_batches(workers, batches), total, "cases", cases.append)
-    results = Results(
-        format=FORMAT,
-        environment=replace(workers.environment, seed=seed, pedantic=pedantic),
-        cases=sorted(map(known.apply, cases), key=lambda case: case.id),
-        partial=interrupted,
-        shard=shard_record,
+    judged = map(known.apply, cases)
+    outputs.conclude(
+        results_of(workers.environment, seed, pedantic, judged, interrupted, shard_record), known
     )
-    outputs.conclude(results, known)

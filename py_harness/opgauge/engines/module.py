@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from opgauge.cases.call import Call
-from opgauge.dtypes import BFLOAT16, FLOAT8, Array, dtype_named, dtype_of
+from opgauge.dtypes import BFLOAT16, FLOAT8, Array, dtype_named
 from opgauge.engines.base import Engine, Program, Unsupported
-from opgauge.engines.spelling import numpy_spelling
+from opgauge.engines.spelling import Function, numpy_spelling
 from opgauge.errors import UsageError
 
 _NO_SUCH_LOOP = re.compile(r"not supported for the input types|did not contain a loop|No loop matching")
+_ML_DTYPES = [dtype.numpy for dtype in (*FLOAT8, BFLOAT16)]
 
 
 class ModuleEngine(Engine):
@@ -42,21 +43,25 @@ class ModuleEngine(Engine):
         functions = [call.function(self._spelling) for call in calls]
 
         def program(arguments: Sequence[Sequence[Array]]) -> list[Any]:
-            return [
-                function(*call.bind([self._array(operand) for operand in operands], self._array))
-                for call, function, operands in zip(calls, functions, arguments, strict=True)
-            ]
+            # Overflows and NaNs are what the inputs are for.
+            with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+                return [self._apply(*each) for each in zip(calls, functions, arguments, strict=True)]
 
         return program
-
-    def run(self, calls: Sequence[Call], feeds: Sequence[Sequence[Array]], executions: int) -> list[Array]:
-        # Overflows and NaNs are what the inputs are for.
-        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-            return super().run(calls, feeds, executions)
 
     def is_unsupported(self, error: Exception) -> bool:
         no_loop = isinstance(error, TypeError) and _NO_SUCH_LOOP.search(str(error)) is not None
         return no_loop or isinstance(error, Unsupported | NotImplementedError)
+
+    def _apply(self, call: Call, function: Function, arguments: Sequence[Array]) -> Any:
+        operands = call.bind([self._array(argument) for argument in arguments], self._array)
+        result = function(*operands)
+        # Where ml_dtypes has no loop for one of its types, NumPy borrows a wider type's.
+        if isinstance(result, np.ndarray | np.generic) and result.dtype.char in "efd":
+            for operand in operands:
+                if operand.dtype in _ML_DTYPES and "dtype" not in call.attributes:
+                    raise Unsupported(f"NumPy has no loop for {operand.dtype}, and widens it")
+        return result
 
     def _array(self, values: Array) -> Any:
         try:
@@ -66,8 +71,6 @@ class ModuleEngine(Engine):
             raise Unsupported(f"{self._module.__name__} has no {values.dtype}: {error}") from error
         if array.dtype is not values.dtype and str(array.dtype).rpartition(".")[2] != str(values.dtype):
             raise Unsupported(f"{self._module.__name__} turns {values.dtype} into {array.dtype}")
-        if isinstance(array, np.ndarray) and dtype_of(values) in (*FLOAT8, BFLOAT16):
-            raise Unsupported(f"{values.dtype} is not one of NumPy's own dtypes")
         return array
 
 

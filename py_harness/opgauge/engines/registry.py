@@ -19,6 +19,7 @@ _BUILT_IN = {
     "tflite": ("tflite", "TfliteEngine", "tflite"),
     "iree": ("iree", "IreeEngine", "iree"),
 }
+THREAD_VARIABLES = ("PJRT_NPROC", "TF_NUM_INTRAOP_THREADS")
 NAMES = (*_BUILT_IN, "numpy", "module:NAME", "class:MODULE.CLASS")
 
 
@@ -29,6 +30,9 @@ class EngineSpec:
     name: str = "jax"
     backend: str = "cpu"
     plugin: str | None = None
+    # How a long array is split among threads decides its tails and its order of summation, so the number
+    # is the same on every machine.
+    threads: int = 2
 
     def __post_init__(self) -> None:
         kind, _, target = self.name.partition(":")
@@ -42,6 +46,8 @@ class EngineSpec:
     def start(self) -> Engine:
         # TensorFlow reads this at import, and otherwise logs several lines for each missing kernel.
         os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+        for variable in THREAD_VARIABLES:
+            os.environ.setdefault(variable, str(self.threads))
         if self.name in _BUILT_IN:
             module, class_name, extra = _BUILT_IN[self.name]
             remedy = f"install it with: pip install 'opgauge[{extra}]'"

@@ -1,7 +1,6 @@
 """TensorFlow's eager kernels, and TensorFlow through XLA."""
 
 import re
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,13 +9,14 @@ import tensorflow as tf
 from opgauge.cases.call import Call
 from opgauge.dtypes import BFLOAT16, FLOAT32, FLOAT64, Array
 from opgauge.engines import tf_spelling
-from opgauge.engines.base import Engine, Feeds, Program, Unsupported
+from opgauge.engines.base import Engine, Program, Unsupported
 from opgauge.engines.spelling import Function
 from opgauge.errors import UsageError
 
 _NO_KERNEL = re.compile(
     r"not in (the )?list of allowed values|No (registered '\w+' )?OpKernel"
     r"|Could not find (valid )?device for node|Invalid dtype|must be a (floating point|numeric)"
+    r"|was expected to be a bool tensor|Cast \w+ to \w+ is not supported"
     r"|Expected numeric|No gradient defined|has no gradient|gradient registry has no entry"
 )
 
@@ -48,14 +48,11 @@ class TensorFlowEngine(Engine):
         main = self._main(calls)
 
         def program(arguments: Sequence[Sequence[Array]]) -> Any:
-            results = main(*(tf.constant(operand) for of_call in arguments for operand in of_call))
+            with tf.device(self._place):
+                results = main(*(tf.constant(operand) for of_call in arguments for operand in of_call))
             return [self._fetch(result) for result in results]
 
         return program
-
-    def run(self, calls: Sequence[Call], feeds: Sequence[Feeds], executions: int) -> list[Array]:
-        with tf.device(self._place), warnings.catch_warnings(action="ignore"):
-            return super().run(calls, feeds, executions)
 
     def is_unsupported(self, error: Exception) -> bool:
         lacks_kernel = Unsupported | tf.errors.NotFoundError | tf.errors.UnimplementedError

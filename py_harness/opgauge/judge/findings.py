@@ -10,7 +10,7 @@ import numpy as np
 from opgauge.cases.case import Case, Sample, Trial
 from opgauge.dtypes import INT64, Array
 from opgauge.judge.grading import ACCURACY, ANNEX_G, SPECIAL, SUBNORMAL, VALUE, ZERO_SIGN
-from opgauge.judge.verdicts import Rules, verdicts
+from opgauge.judge.verdicts import Rules, measured_errors, verdicts
 from opgauge.oracle.exact import FULL_PRECISION
 from opgauge.oracle.reference import Reference
 from opgauge.oracle.rounding import canonical_bits
@@ -89,16 +89,9 @@ class Tally:
 
         def assess() -> tuple[Array, Array, Array, list[Array]]:
             error, verdict = verdicts(reference, positions, got, self._rules)
-            with np.errstate(invalid="ignore"):
-                is_measured = np.isfinite(reference.result.widen(got)) & np.isfinite(error)
-            is_measured &= ~np.isin(verdict, (SUBNORMAL, ANNEX_G, SPECIAL))
             wrong = np.flatnonzero(verdict >= ZERO_SIGN)
-            return (
-                error,
-                verdict,
-                np.where(is_measured, error, -1),
-                _groups(wrong, sample.families[rows[wrong]], verdict),
-            )
+            groups = _groups(wrong, sample.families[rows[wrong]], verdict)
+            return error, verdict, measured_errors(reference, got, error, verdict), groups
 
         error, verdict, measured, groups = assess()
         # Multiple precision has the last word on every wrong value, and on the largest error.

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from opgauge.branchless import select
 from opgauge.dtypes import DType
 from opgauge.oracle.rounding import FLUSH_ERROR, FLUSH_ZONE, spacing
 
-RIGHT, SUBNORMAL, ANNEX_G, ZERO_SIGN, ACCURACY, VALUE, SPECIAL = range(7)
+RIGHT, UNJUDGED, SUBNORMAL, ANNEX_G, ZERO_SIGN, ACCURACY, VALUE, SPECIAL = range(8)
 GROSS_SHARE = 0.1
 
 
@@ -27,10 +28,6 @@ class Format(NamedTuple):
 def format_of(dtype: DType) -> Format:
     last_step = float(spacing(np.float64(dtype.max), dtype.tiny, dtype.eps))
     return Format(dtype.tiny, dtype.eps, dtype.max, last_step, dtype.has_infinity)
-
-
-def select(condition: Any, if_true: Any, if_false: Any) -> Any:
-    return np.where(condition, if_true, if_false)
 
 
 def clamp(values: Any, largest: float) -> Any:
@@ -80,3 +77,16 @@ def grade(got: Any, high: Any, low: Any, scale: Any, budget: float, fmt: Format)
     other_zero = (got == 0) & due_zero & (np.copysign(1.0, got) != np.copysign(1.0, high))
     allowed = budget if budget > 0.5 else 0.0
     return error, select(error > allowed, wrong, select(other_zero, ZERO_SIGN, RIGHT))
+
+
+def excuse(verdict: Any, free: Any, free_sign: Any, flushed_result: Any, flushed_operand: Any) -> Any:
+    """The verdict, once what the platform leaves open and what flushing explains are set apart."""
+    verdict = select((verdict == ZERO_SIGN) & free_sign, RIGHT, verdict)
+    flushed = (flushed_result & (verdict > ZERO_SIGN)) | (flushed_operand & (verdict != RIGHT))
+    return select(free, UNJUDGED, select(flushed, SUBNORMAL, verdict))
+
+
+def measured(error: Any, verdict: Any, is_finite: Any) -> Any:
+    """The error where it counts towards the maximum, and -1 elsewhere."""
+    counts = (verdict == RIGHT) | ((verdict >= ZERO_SIGN) & (verdict != SPECIAL))
+    return select(counts & is_finite & (error < np.inf), error, -1.0)

@@ -7,7 +7,7 @@ import numpy as np
 
 from opgauge.dtypes import Array, DType
 from opgauge.judge import grading
-from opgauge.judge.grading import ACCURACY, ANNEX_G, RIGHT, SPECIAL, SUBNORMAL, VALUE, ZERO_SIGN
+from opgauge.judge.grading import ACCURACY, ANNEX_G, RIGHT, SPECIAL, VALUE, ZERO_SIGN
 from opgauge.oracle.reference import Reference
 from opgauge.oracle.rounding import FLUSH_ERROR, FLUSH_ZONE
 
@@ -16,6 +16,11 @@ from opgauge.oracle.rounding import FLUSH_ERROR, FLUSH_ZONE
 class Rules:
     flushes: frozenset[DType] = frozenset()
     pedantic: bool = False
+
+    @property
+    def excused(self) -> frozenset[DType]:
+        """The dtypes whose flushed subnormals are only counted."""
+        return frozenset() if self.pedantic else self.flushes
 
 
 def verdicts(reference: Reference, positions: Array, got: Array, rules: Rules) -> tuple[Array, Array]:
@@ -33,26 +38,31 @@ def verdicts(reference: Reference, positions: Array, got: Array, rules: Rules) -
             scale = 0.0 if reference.scale is None else at(reference.scale)
             grade = _grade_complex if result.is_complex else _grade_real
             error, verdict, flushed = grade(reference, got, high, at(reference.low), scale)
-            verdict[(verdict == ZERO_SIGN) & at(reference.free_sign)] = RIGHT
         else:
             verdict = np.where(got == high, RIGHT, VALUE)
             error = np.where(got == high, 0, np.maximum(np.abs(got.astype(float) - high.astype(float)), 1))
     finer_point = verdict == ANNEX_G
-    if reference.dtype.is_complex or result.is_complex:
+    verdict[finer_point] = SPECIAL
+    free = at(reference.undecided) | (False if reference.free is None else at(reference.free))
+    verdict = grading.excuse(
+        verdict,
+        free,
+        result.is_inexact and at(reference.free_sign),
+        result.real in rules.excused and flushed,
+        reference.rows_with_subnormals(rules.excused)[rows],
+    )
+    if not rules.pedantic and (reference.dtype.is_complex or result.is_complex):
         if not getattr(reference.op, "signed_zero_parts", False):
             finer_point |= verdict == ZERO_SIGN
         if not reference.correctly_rounded:
-            finer_point |= (verdict != RIGHT) & reference.rows_with_complex_infinity[rows]
-    verdict[verdict == ANNEX_G] = SPECIAL
-    if not rules.pedantic:
-        verdict[finer_point] = ANNEX_G
-        flushed = (flushed & (verdict > ZERO_SIGN)) if result.real in rules.flushes else False
-        verdict[(verdict != RIGHT) & (flushed | reference.rows_with_subnormals(rules.flushes)[rows])] = (
-            SUBNORMAL
-        )
-    unjudged = at(reference.undecided) | (False if reference.free is None else at(reference.free))
-    verdict[unjudged], error[unjudged] = RIGHT, 0
+            finer_point |= reference.rows_with_complex_infinity[rows]
+        verdict[finer_point & (verdict >= ZERO_SIGN)] = ANNEX_G
     return error, verdict
+
+
+def measured_errors(reference: Reference, got: Array, error: Array, verdict: Array) -> Array:
+    with np.errstate(invalid="ignore"):
+        return np.asarray(grading.measured(error, verdict, np.isfinite(reference.result.widen(got))))
 
 
 def _grade_real(reference: Reference, got: Array, high: Array, low: Array, scale: Any) -> tuple[Array, ...]:

@@ -104,7 +104,7 @@ class Reference:
 
     def _as_integers(self) -> list[Array]:
         # int64 wraps modulo 2**64, which every narrower type's modulus divides.
-        return [operand.astype(np.int64 if self.dtype.bits <= 16 else object) for operand in self.operands]
+        return [operand.astype(np.int64 if self.dtype.bits <= 32 else object) for operand in self.operands]
 
     def _start(self, math: Any, operands: Sequence[Array]) -> None:
         values, self.high, self.low, self.undecided = self._evaluate(math, operands)
@@ -114,10 +114,8 @@ class Reference:
             self.free = self._spread(self.op.free(math, *operands, **self.attributes), values.shape)
         if self.op.scale and self.result.is_inexact:
             scale = np.asarray(self.op.scale(math, values, *operands)).astype(np.float64)
-            scale = np.where(np.isfinite(self.high), self._spread(scale, values.shape), 0)
-            unbounded = ~np.isfinite(scale)
+            self.scale, unbounded = usable_scale(self._spread(scale, values.shape), self.high)
             self.free = unbounded if self.free is None else self.free | unbounded
-            self.scale = np.where(unbounded, 0, scale)
 
     def _evaluate(self, math: Any, operands: Sequence[Array]) -> tuple[Array, Array, Array, Array]:
         formula = self.op.formula if self.dtype.is_inexact else self.op.integer or self.op.formula
@@ -150,6 +148,13 @@ class Reference:
         given = np.asarray(values)
         given = given.reshape(given.shape + (1,) * (len(shape) - given.ndim))
         return np.broadcast_to(given, shape).copy()
+
+
+def usable_scale(scale: Array, results: Array) -> tuple[Array, Array]:
+    """The scale of each finite result, and where it is unbounded so that any result will do."""
+    scale = np.where(np.isfinite(results), scale, 0)
+    unbounded = ~np.isfinite(scale)
+    return np.where(unbounded, 0, scale), unbounded
 
 
 def _in_row(mask: Array) -> Array:

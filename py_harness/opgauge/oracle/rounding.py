@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from opgauge.branchless import select
 from opgauge.dtypes import Array, DType
 
 # Where subnormals are flushed, a result under FLUSH_ZONE smallest normals may be FLUSH_ERROR of them off.
@@ -14,12 +15,16 @@ _EXPONENT_BITS = np.uint64(0x7FF << 52)
 
 def spacing(magnitude: Any, tiny: float, eps: float) -> Any:
     """One ULP at each magnitude. Takes arrays, or scalars under numba."""
-    binade = np.uint64(magnitude.view(np.uint64) & _EXPONENT_BITS).view(np.float64)
-    return np.maximum(binade, tiny) * eps
+    binade = np.uint64(np.float64(magnitude).view(np.uint64) & _EXPONENT_BITS).view(np.float64)
+    return select(binade > tiny, binade, tiny) * eps
 
 
 def ulp_at(values: Array, dtype: DType) -> Array:
     return np.asarray(spacing(np.minimum(np.abs(values), dtype.max), dtype.tiny, dtype.eps))
+
+
+def overflowed(rounded: Any, largest: float) -> Any:
+    return select(np.abs(rounded) > largest, rounded * np.inf, rounded)
 
 
 def join_parts(real: Any, imag: Any) -> Array:
@@ -37,8 +42,7 @@ def round_wide(values: Array, dtype: DType, direction: Callable[[Array], Array] 
         return values
     with np.errstate(all="ignore"):
         ulp = ulp_at(values, dtype)
-        rounded = direction(values / ulp) * ulp
-        return np.where(np.abs(rounded) > dtype.max, rounded * np.inf, rounded)
+        return np.asarray(overflowed(direction(values / ulp) * ulp, dtype.max))
 
 
 def round_to(values: Any, dtype: DType) -> Array:

@@ -81,7 +81,7 @@ class Outcomes(dict[Trial, Outcome]):
 
 
 def judge_case(
-    engine: Engine, case: Case, trials: Sequence[Trial], outcomes: Outcomes, pedantic: bool
+    engine: Engine, case: Case, trials: Sequence[Trial], outcomes: Mapping[Trial, Outcome], pedantic: bool
 ) -> CaseResult:
     tally = Tally(case, Rules(engine.flushes, pedantic))
     refusals = []

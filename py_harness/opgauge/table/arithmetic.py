@@ -137,7 +137,7 @@ OPS = (
                 integer=lambda m, x, y: x - y * _truncated_quotient(m, x, y), left_open={1: _integer_zero}),
     Elementwise("gcd", lambda m, x, y: m.gcd(x, y), INTEGERS, EXACT,
                 left_open={0: _gcd_overflows, 1: _gcd_overflows}),
-    Elementwise("lcm", lambda m, x, y: abs(x * y) // m.maximum(m.gcd(x, y), 1), INTEGERS, EXACT,
+    Elementwise("lcm", lambda m, x, y: abs(x) // m.maximum(m.gcd(x, y), 1) * abs(y), INTEGERS, EXACT,
                 left_open={0: _gcd_overflows, 1: _gcd_overflows}),
     Elementwise("power", lambda m, x, y: m.power(x, y), NUMBERS, opencl(16), integer=_integer_power,
                 left_open={1: _negative_integer}, scale=power_scale, free=power_is_free, landmarks=(-1, 1),

@@ -14,7 +14,7 @@ def _over_wide(dtype: DType, counts: Array) -> Any:
 
 
 def _ones_in_magnitude(m: Any, x: Array) -> Any:
-    return np.frompyfunc(int.bit_count, 1, 1)(x)
+    return np.frompyfunc(int.bit_count, 1, 1)(x) if x.dtype == object else np.bitwise_count(x)
 
 
 # fmt: off

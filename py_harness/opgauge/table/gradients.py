@@ -31,7 +31,7 @@ def _of_elementwise(op: Any, mode: Mode, slope: Formula) -> dict[str, Any]:
 
     def free(m: Any, *operands: Array) -> Any:
         inputs = operands[:-1]
-        exists = m.isfinite(op.formula(m, *inputs)) & m.isfinite(slope(m, *inputs))
+        exists = (m.abs(op.formula(m, *inputs)) <= m.dtype.max) & m.isfinite(slope(m, *inputs))
         return ~exists | (op.free(m, *inputs) if op.free else False)
 
     def scale(m: Any, result: Array, *operands: Array) -> Any:
@@ -43,7 +43,8 @@ def _of_elementwise(op: Any, mode: Mode, slope: Formula) -> dict[str, Any]:
             nudged = [*inputs[:position], inputs[position] * (1 - _NUDGE), *inputs[position + 1 :]]
             change = m.abs(slope(m, *nudged) - here) / _NUDGE
             moved = moved + m.where(m.isfinite(change), change, 0)
-        return m.abs(here) + moved * (_OPERAND_ULPS / gradient_of(op.budget).ulps(m.dtype))
+        own = op.slope_scale(m, here, *inputs) if op.slope_scale else 0
+        return m.abs(here) + own + moved * (_OPERAND_ULPS / gradient_of(op.budget).ulps(m.dtype))
 
     return {"formula": formula, "free": free, "scale": scale}
 

@@ -7,6 +7,7 @@ when screening and in multiple precision when deciding, and `m.dtype` is the dty
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal, Self
 
 from opgauge.dtypes import BOOL, FLOATS, INT64, Array, DType
@@ -61,7 +62,7 @@ class Op:
     # Other meanings that some framework documents, as changes to this record.
     meanings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def arity(self) -> int:
         parameters = inspect.signature(self.steps or self.formula).parameters.values()
         return sum(parameter.kind is parameter.POSITIONAL_OR_KEYWORD for parameter in parameters) - 1
@@ -84,6 +85,8 @@ class Elementwise(Op):
     # Zeros, poles, kinks and domain ends on the real line, other than 0.
     landmarks: Sequence[float] = ()
     periodic: bool = False
+    # As `scale`, for the derivative.
+    slope_scale: Formula | None = None
     # By operand: a dtype other than the case's; a limit; (dtype, values) -> where the platform is free.
     operand_dtypes: Mapping[int, DType] = field(default_factory=dict)
     limits: Mapping[int, Limit] = field(default_factory=dict)

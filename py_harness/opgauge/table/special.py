@@ -41,6 +41,11 @@ def _erf_slope(m: Any, x: Array) -> Any:
     return 2 / m.sqrt(m.pi) * m.exp(-x * x)
 
 
+def _inverse_slope_scale(m: Any, slope: Array, x: Array) -> Any:
+    """The slope is an exponential of the result's square, which carries the result's error."""
+    return m.abs(slope) * m.abs(m.log(m.abs(slope))) / 4
+
+
 def _gammaln_scale(m: Any, result: Array, x: Array) -> Any:
     """Near its zeros the result is a difference of terms of this size: 1, or those of the reflection."""
     return m.where(x < 0, m.maximum(m.gammaln(1 - x), 1), 1)
@@ -99,26 +104,29 @@ OPS = (
     Elementwise("erf", lambda m, x: m.erf(x), FLOATS, opencl(16), derivatives=[_erf_slope]),
     Elementwise("erfc", lambda m, x: m.erfc(x), FLOATS, opencl(16),
                 derivatives=[lambda m, x: -_erf_slope(m, x)]),
-    Elementwise("erfinv", lambda m, x: m.erfinv(x), landmarks=(-1, 1),
+    Elementwise("erfinv", lambda m, x: m.erfinv(x), landmarks=(-1, 1), slope_scale=_inverse_slope_scale,
                 derivatives=[lambda m, x: 1 / _erf_slope(m, m.erfinv(x))]),
     Elementwise("erfcinv", lambda m, x: m.erfcinv(x), landmarks=(1, 2), free_sign=always,
-                derivatives=[lambda m, x: -1 / _erf_slope(m, m.erfcinv(x))]),
+                slope_scale=_inverse_slope_scale, derivatives=[lambda m, x: -1 / _erf_slope(m, m.erfcinv(x))]),
     Elementwise("ndtr", ndtr, scale=normal_tail_scale, derivatives=[normal_density]),
-    Elementwise("ndtri", _ndtri, landmarks=(0.5, 1), free_sign=always,
+    Elementwise("ndtri", _ndtri, landmarks=(0.5, 1), free_sign=always, slope_scale=_inverse_slope_scale,
                 derivatives=[lambda m, p: 1 / normal_density(m, _ndtri(m, p))]),
     Elementwise("logit", _logit, landmarks=(0.5, 1), free_sign=always,
                 derivatives=[lambda m, p: 1 / (p * (1 - p))]),
     Elementwise("entr", _entr, landmarks=[1], free_sign=always, derivatives=[lambda m, x: -1 - m.log(x)]),
     Elementwise("gamma", lambda m, x: m.gamma(x), landmarks=_GAMMA_POLES, free=_is_pole, free_sign=always,
+                slope_scale=lambda m, slope, x: m.abs(m.gamma(x)) * _digamma_scale(m, slope, x),
                 derivatives=[lambda m, x: m.gamma(x) * m.digamma(x)]),
     Elementwise("gammaln", lambda m, x: m.gammaln(x), landmarks=(1, 2, *_GAMMA_POLES), scale=_gammaln_scale,
-                free=lambda m, x: x == -math.inf, free_sign=always, derivatives=[lambda m, x: m.digamma(x)]),
+                free=lambda m, x: x == -math.inf, free_sign=always, slope_scale=_digamma_scale,
+                derivatives=[lambda m, x: m.digamma(x)]),
     Elementwise("digamma", lambda m, x: m.digamma(x), landmarks=(_DIGAMMA_ZERO, *_GAMMA_POLES),
                 scale=_digamma_scale, free=_is_pole,
                 derivatives=[_trigamma]),
     Elementwise("polygamma", lambda m, n, x: m.polygamma(n, x), limits=_POLYGAMMA_LIMITS,
                 landmarks=_GAMMA_POLES, scale=_polygamma_scale, free=lambda m, n, x: _is_pole(m, x),
-                free_sign=always, derivatives=[None, lambda m, n, x: m.polygamma(n + 1, x)]),
+                free_sign=always, slope_scale=lambda m, slope, n, x: _polygamma_scale(m, slope, n + 1, x),
+                derivatives=[None, lambda m, n, x: m.polygamma(n + 1, x)]),
     Elementwise("zeta", lambda m, s, q: m.zeta(s, q), limits=_ZETA_LIMITS, landmarks=[1], free_sign=always,
                 free=lambda m, s, q: (q <= 0) | m.isinf(s) | m.isinf(q) | ((s == 1) & m.isnan(q)),
                 derivatives=[None, lambda m, s, q: -s * m.zeta(s + 1, q)]),

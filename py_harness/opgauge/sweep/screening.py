@@ -1,0 +1,109 @@
+"""The verdict on each result of a chunk, by the float64 reference where that is wide enough."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from opgauge.dtypes import Array
+from opgauge.judge import grading
+from opgauge.judge.verdicts import Rules, measured_errors, verdicts
+from opgauge.oracle.fast import FastMath
+from opgauge.oracle.reference import Reference, usable_scale
+from opgauge.oracle.rounding import canonical_bits
+from opgauge.sweep.space import Column, Space
+
+
+class Screened(NamedTuple):
+    # In ULPs, and -1 where an error does not count towards the maximum.
+    errors: Array
+    verdicts: Array
+    undecided: int
+    digest: int
+
+
+type Screen = Callable[[Sequence[Column], Array], Screened]
+
+
+def screen_for(space: Space, rules: Rules, thorough: bool) -> Screen:
+    """A `thorough` screen asks the multiple-precision oracle about every result that looks wrong."""
+    types = (space.dtype, space.op.result(space.dtype))
+    if not thorough and all(dtype.kind == "float" and dtype.bits <= 32 for dtype in types):
+        return _CompiledScreen(space, rules)
+    return lambda columns, got: _screen(space, rules, thorough, columns, got)
+
+
+def _withheld(columns: Sequence[Column]) -> Any:
+    return reduce(np.logical_or, (column.withheld for column in columns))
+
+
+def _screen(space: Space, rules: Rules, thorough: bool, columns: Sequence[Column], got: Array) -> Screened:
+    reference = Reference(space.op, space.dtype, [column.values for column in columns])
+    positions = np.arange(got.size)
+    errors, verdict = verdicts(reference, positions, got, rules)
+    if thorough and reference.refine(np.flatnonzero(verdict >= grading.ZERO_SIGN)):
+        errors, verdict = verdicts(reference, positions, got, rules)
+    verdict = np.where(_withheld(columns), grading.UNJUDGED, verdict).astype(np.uint8)
+    undecided = np.count_nonzero(reference.undecided)
+    return Screened(
+        measured_errors(reference, got, errors, verdict),
+        verdict,
+        int(undecided),
+        zlib.crc32(canonical_bits(got)),
+    )
+
+
+class _CompiledScreen:
+    def __init__(self, space: Space, rules: Rules) -> None:
+        # Importing numba takes half a second, which the other screen need not pay.
+        from opgauge.sweep import kernel
+
+        self._kernel, self._op, self._math = kernel, space.op, FastMath(space.dtype)
+        result = space.op.result(space.dtype)
+        self._rules = (
+            float(space.op.budget.ulps(space.dtype)),
+            grading.format_of(result),
+            result in rules.excused,
+        )
+        self._flushed = [dtype in rules.excused for dtype in space.dtypes]
+        self._errors = np.empty(space.chunk_size, np.float32)
+        self._flags, self._verdicts = np.empty((2, space.chunk_size), np.uint8)
+
+    def __call__(self, columns: Sequence[Column], got: Array) -> Screened:
+        op, m, kernel, size = self._op, self._math, self._kernel, got.size
+        wide = [column.wide for column in columns]
+        flags, scale = self._flags[:size], np.empty(0)
+        flags.fill(0)
+
+        def mark(flag: int, where: Any) -> None:
+            if where is not None and np.count_nonzero(where):
+                np.bitwise_or(flags, np.asarray(where, bool).view(np.uint8) * np.uint8(flag), out=flags)
+
+        with np.errstate(all="ignore"):
+            right = _whole(op.formula(m, *wide), size)
+            if op.scale:
+                scale, unbounded = usable_scale(_whole(op.scale(m, right, *wide), size), right)
+                mark(kernel.FREE, unbounded)
+            mark(kernel.FREE, op.free and op.free(m, *wide))
+            mark(kernel.FREE_SIGN, op.free_sign and op.free_sign(m, *wide))
+            narrow = np.require(got, np.float32, "C")
+        for column, is_flushed in zip(columns, self._flushed, strict=True):
+            mark(kernel.FREE, column.withheld)
+            mark(kernel.FLUSHED_OPERAND, is_flushed and column.subnormal)
+        errors, verdict = self._errors[:size], self._verdicts[:size]
+        digest = kernel.screen(_read_only(narrow), right, scale, flags, *self._rules, errors, verdict)
+        return Screened(errors, verdict, 0, int(digest))
+
+
+def _whole(values: Any, size: int) -> Array:
+    values = np.asarray(values, np.float64)
+    return values if values.size == size and values.ndim else np.resize(values, size)
+
+
+def _read_only(values: Array) -> Array:
+    """numba compiles once for arrays that can be written, and again for those that cannot."""
+    view = values.view()
+    view.flags.writeable = False
+    return view

@@ -1,0 +1,133 @@
+"""What a sweep keeps of its chunks: counts, a histogram, maxima, and a few results as witnesses."""
+
+import hashlib
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from opgauge.cases.families.draws import row_keys
+from opgauge.dtypes import Array
+from opgauge.judge.grading import ACCURACY, ANNEX_G, SPECIAL, SUBNORMAL, UNJUDGED, VALUE, ZERO_SIGN
+from opgauge.oracle.rounding import spacing
+from opgauge.results.model import HISTOGRAM_EDGES, ExponentError, Sweep
+from opgauge.sweep.screening import Screened
+from opgauge.sweep.space import Column, Space
+
+# Besides the worst of each kind, this many wrong results go before the multiple-precision oracle.
+_FIRST_WRONG = 32
+_LARGEST = "largest"
+
+
+class Witness(NamedTuple):
+    """Operands and then the result, as arrays of equal length."""
+
+    error: float
+    arrays: list[Array]
+
+
+def _joined(witnesses: Sequence[Witness]) -> list[Array]:
+    return [np.concatenate(column) for column in zip(*(each.arrays for each in witnesses), strict=True)]
+
+
+class Totals:
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        self._lowest = space.dtypes[0].tiny / 2 if space.dtypes[0].is_inexact else 1
+        self.size = self.undecided = self.digest = 0
+        self.verdicts: Counter[int] = Counter()
+        # How many errors are larger than each edge of the histogram.
+        self._above = [0] * len(HISTOGRAM_EDGES)
+        self._by_exponent: dict[tuple[bool, int], float] = {}
+        self._worst: dict[int | str, Witness] = {}
+        self._first_wrong: list[Witness] = []
+
+    @property
+    def judged(self) -> int:
+        return self.size - self.verdicts[UNJUDGED]
+
+    @property
+    def wrong(self) -> int:
+        return sum(count for verdict, count in self.verdicts.items() if verdict >= ZERO_SIGN)
+
+    def add(self, chunk: int, columns: Sequence[Column], got: Array, screened: Screened) -> None:
+        errors, verdicts = screened.errors, screened.verdicts
+
+        def witness(indices: Array | list[int]) -> Witness:
+            arrays = [*(column.values[indices] for column in columns), got[indices]]
+            return Witness(float(errors[indices[0]]), arrays)
+
+        def beats(key: int | str, error: float) -> bool:
+            return key not in self._worst or error > self._worst[key].error
+
+        self.size += got.size
+        self.undecided += screened.undecided
+        self.digest += int.from_bytes(hashlib.sha256(b"%d %d" % (chunk, screened.digest)).digest()[:8])
+        largest = float(errors.max())
+        if largest >= 0:
+            if beats(_LARGEST, largest):
+                self._worst[_LARGEST] = witness([int(errors.argmax())])
+            self._add_to_histogram(errors, largest)
+            self._add_by_exponent(columns[0].wide, errors, largest)
+        worst_verdict = int(verdicts.max())
+        if worst_verdict >= ZERO_SIGN and (room := _FIRST_WRONG - self.wrong) > 0:
+            self._first_wrong.append(witness(np.flatnonzero(verdicts >= ZERO_SIGN)[:room]))
+        remaining = np.count_nonzero(verdicts) if worst_verdict else 0
+        for verdict in range(worst_verdict, 0, -1):
+            if not remaining:
+                break
+            members = verdicts == verdict
+            count = np.count_nonzero(members)
+            self.verdicts[verdict] += int(count)
+            remaining -= count
+            has_error = verdict in (ACCURACY, VALUE)
+            if count and verdict >= ZERO_SIGN and beats(verdict, largest if has_error else -math.inf):
+                found = witness([int(((errors + 2) * members if has_error else members).argmax())])
+                if beats(verdict, found.error):
+                    self._worst[verdict] = found
+
+    @property
+    def first_wrong(self) -> int:
+        """How many distinct inputs are among the first wrong ones."""
+        columns = _joined(self._first_wrong)[:-1]
+        return np.unique(row_keys(*columns)).size if columns else 0
+
+    def witnesses(self) -> list[Array]:
+        """A column for each operand, and one of results."""
+        return _joined([*self._worst.values(), *self._first_wrong])
+
+    def record(self) -> Sweep:
+        """NaN or infinity on one side only goes in the last bin; what is only counted goes in none."""
+        binned = self.judged - self.verdicts[SUBNORMAL] - self.verdicts[ANNEX_G]
+        above = [binned, *(count + self.verdicts[SPECIAL] for count in self._above), 0]
+        return Sweep(
+            exhaustive=self._space.exhaustive,
+            histogram=(-np.diff(above)).tolist(),
+            by_exponent=[ExponentError(*key, error) for key, error in sorted(self._by_exponent.items())],
+        )
+
+    def _add_to_histogram(self, errors: Array, largest: float) -> None:
+        smallest = float(errors.min()) if largest > HISTOGRAM_EDGES[3] else 0
+        for bin_, edge in enumerate(HISTOGRAM_EDGES):
+            if edge < largest:
+                self._above[bin_] += errors.size if edge < smallest else int(np.count_nonzero(errors > edge))
+
+    def _add_by_exponent(self, first: Array, errors: Array, largest: float) -> None:
+        if first.size == 1 or self._space.chunks_share_a_binade:
+            maxima = [(first[-1].item(), largest)]
+        else:
+            with np.errstate(all="ignore"):
+                signed = np.copysign(np.abs(first.astype(complex)), first.real.astype(float))
+            binades, members = np.unique(
+                np.copysign(spacing(np.abs(signed), 0, 1), signed), return_inverse=True
+            )
+            largest_errors = np.full(binades.size, -1.0)
+            np.maximum.at(largest_errors, members, errors.astype(float))
+            maxima = list(zip(binades.tolist(), largest_errors.tolist(), strict=True))
+        for value, error in maxima:
+            if error >= 0 and value and math.isfinite(value):
+                # All subnormals share one place.
+                place = value < 0, math.frexp(max(abs(value), self._lowest))[1] - 1
+                self._by_exponent[place] = max(error, self._by_exponent.get(place, 0.0))
