@@ -1,4 +1,4 @@
-load("//tools:defs.bzl", "tf_kernel_test")
+load("//tools:defs.bzl", "py_backend_test", "tf_kernel_test")
 
 tf_kernel_test(
     name = "kernel_ops_test",
@@ -11,7 +11,7 @@ tf_kernel_test(
     ],
     # A TPU has no registered kernels to call.
     disabled_backends = ["tpu"],
-    shard_count = 4,
+    shard_count = 2,
 )
 
 cc_test(
@@ -26,4 +26,10 @@ cc_test(
         "@tensorflow_cuda_wheel//:cc",
         "@toolchain//:gtest",
     ],
+)
+
+py_backend_test(
+    name = "graph_cases_test",
+    # TensorFlow's wheels place no graph on a TPU.
+    disabled_backends = ["tpu"],
 )
