@@ -23,8 +23,9 @@ Expected IntegerPow(const Operands& o) {
 }
 
 Expected ComplexPow(const Operands& o) {
-  if (o.w() == Number(0)) return std::isnan(std::abs(o.z())) ? Expected(Expected::kOpen) : Number(1);
+  // C99 leaves the other powers of a complex zero open.
   if (o.z() == Number(0)) return o.y() > 0 && o.w().imag() == 0 ? Expected(Number(0)) : Expected::kOpen;
+  if (o.w() == Number(0)) return std::isnan(std::abs(o.z())) ? Expected(Expected::kOpen) : Number(1);
   if (o.z() == Number(1) && std::isnan(std::abs(o.w()))) return Expected::kOpen;
   const Number exponent = o.w() * std::log(o.z());
   // The rounding of the exponent alone is then worth a tenth of the result.

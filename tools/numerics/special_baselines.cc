@@ -66,8 +66,8 @@ Expected Digamma(const Operands& o) {
 Expected Zeta(const Operands& o) {
   const Real s = o.x(), q = o.y();
   if (s > kHighestOrder || q < kLowestOffset) return Expected::kNotRun;
-  if (s < 1 || std::isnan(s)) return kNan;
   if (s == 1 || IsPole(q)) return Expected::kOpen;
+  if (s < 1 || std::isnan(s)) return kNan;
   if (std::isnan(q) || (q < 0 && s != std::floor(s))) return kNan;
   return HurwitzZeta(s, q);
 }
