@@ -1,5 +1,4 @@
-// Every elementwise op of XlaBuilder, on each of its dtypes, against the baselines and the op table's
-// budgets.
+// Every elementwise op of XlaBuilder, on each of its dtypes, held to the op table's budgets.
 #include <cmath>
 
 #include "tools/numerics/baselines.h"
@@ -167,6 +166,16 @@ INSTANTIATE_TEST_SUITE_P(, ExactElementwiseTest, testing::ValuesIn(OpsAndDtypes(
 
 XLA_TEST_P(ExactElementwiseTest, AllValues) {
   ExpectOn({op_.inputs, NearZeroAndExtreme, NearZeroInfinityAndNan});
+}
+
+// AllValues has larger exponents too. An xfail for those leaves these guarded.
+using IntegerPowTest = ClientLibraryTestWithParam<Dtype>;
+INSTANTIATE_TEST_SUITE_P(, IntegerPowTest, testing::ValuesIn(kInts), XlaDtypeName);
+
+XLA_TEST_P(IntegerPowTest, ExponentsBelow64) {
+  const Dtype dtype = GetParam();
+  ComputeAndJudge([](auto x) { return Pow(x[0], x[1]); }, {dtype, dtype, baseline::Pow},
+                  Combinations({Joined({DefaultInput, NearZeroAndExtreme})(dtype), ShiftCounts(kInt64)}));
 }
 
 // Each list has a test of its own here, so that an xfail for one leaves the others guarded.

@@ -53,6 +53,11 @@ XLA_TEST_F(BroadcastingByHandTest, TheNamedDimensionIsTheVectors) {
   ComputeAndCompareR2<int32_t>(&b_, {{9, 19}, {28, 38}}, {});
 }
 
+XLA_TEST_F(BroadcastingByHandTest, ScalarZeroMinusZeroIsPositive) {
+  Sub(ConstantR0<float>(&b_, 0), ConstantR1<float>(&b_, {0, 1, -0.0f}));
+  ComputeAndCompareR1<float>(&b_, {0, -1, 0}, {});
+}
+
 XLA_TEST_F(BroadcastingByHandTest, TheBuilderRefusesIncompatibleShapes) {
   Add(ConstantR1<float>(&b_, {1, 2}), ConstantR1<float>(&b_, {1, 2, 3}));
   EXPECT_THAT(b_.Build().status().message(), testing::HasSubstr("incompatible shapes"));
