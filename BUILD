@@ -9,13 +9,12 @@ filegroup(
 
 filegroup(
     name = "documents",
-    srcs = glob(
-        [
-            "*.md",
-            "docs/**",
-            "examples/**",
-        ],
-        exclude = ["**/__pycache__/**"],
-    ) + ["LICENSE"],
+    srcs = glob([
+        "*.md",
+        "docs/**",
+    ]) + [
+        "LICENSE",
+        "//examples:files",
+    ],
     visibility = ["//py_harness:__pkg__"],
 )

@@ -1,0 +1,5 @@
+filegroup(
+    name = "files",
+    srcs = glob(["*.py"]),
+    visibility = ["//:__pkg__"],
+)
