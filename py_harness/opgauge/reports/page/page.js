@@ -128,7 +128,8 @@ function showDetails(shown) {
   const members = picked ? shown.filter((each) => each.op === picked.op && each.dtype === picked.dtype) : shown;
   show("cases", picked && [html("h2", {}, `${picked.op} ${picked.dtype}`), caseTable(members)]);
 
-  const sweeps = members.filter((each) => each.sweep);
+  // Several files' sweeps of one op stand together, to be compared.
+  const sweeps = members.filter((each) => each.sweep).sort((a, b) => caseId(a).localeCompare(caseId(b)));
   show("sweeps", sweeps.length && [html("h2", {}, counted(sweeps.length, "sweep")), paged(sweeps, 2, sweepCard)]);
 
   const kind = filters.elements.kind.value;
