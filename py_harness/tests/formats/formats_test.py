@@ -1,4 +1,4 @@
-"""The files beside this one were written by opgauge 0.1.0. Every later version reads them: never edit them."""
+"""opgauge 0.1.0 wrote the files beside this one. Every later version must read them: never edit them."""
 
 import re
 import shutil
