@@ -8,17 +8,22 @@ from pathlib import Path
 CHECKOUT = Path(__file__).parents[2]
 
 
-def opgauge(*arguments, cwd, status=0):
-    """Gives what it printed. Texts are split at their spaces; a `status` of None takes either verdict."""
+def environment():
+    return os.environ | {"PYTHONPATH": os.pathsep.join(os.path.abspath(entry) for entry in sys.path)}
+
+
+def started(*arguments, cwd, **options):
+    """Texts are split at their spaces."""
     words = [word for each in arguments for word in (each.split() if isinstance(each, str) else [each])]
-    search_path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)
-    done = subprocess.run(
-        [sys.executable, "-m", "opgauge", *words],
-        cwd=cwd,
-        env=os.environ | {"PYTHONPATH": search_path},
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode in ((0, 1) if status is None else (status,)), done.stdout + done.stderr
-    assert "Traceback" not in done.stderr, done.stderr
-    return done.stdout + done.stderr
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    command = [sys.executable, "-m", "opgauge", *words]
+    return subprocess.Popen(command, cwd=cwd, env=environment(), **streams, **options)
+
+
+def opgauge(*arguments, cwd, status=0):
+    """Gives what it printed. A `status` of None takes either verdict."""
+    with started(*arguments, cwd=cwd) as process:
+        output, errors = process.communicate()
+    assert process.returncode in ((0, 1) if status is None else (status,)), output + errors
+    assert "Traceback" not in errors, errors
+    return output + errors

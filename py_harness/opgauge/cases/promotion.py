@@ -1,6 +1,7 @@
 """Operands of two dtypes, and Python scalars, against the promotion rules that JAX documents."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -67,7 +68,8 @@ def promoted_sample(op: Elementwise, target: DType, operands: Sequence[Array], f
         Reference(OPS["astype"], dtype_of(operand), [operand], {"dtype": target}).rounded()
         for operand in operands
     ]
-    return Sample(Reference(op, target, converted), families, operands)
+    # C99 adds a real number to the real part alone, which keeps a sign of zero that converting first loses.
+    return Sample(Reference(replace(op, signed_zero_parts=False), target, converted), families, operands)
 
 
 def promotion_forms(op: Elementwise, dtype: DType, seed: int) -> Mapping[str, Callable[[], Sequence[Trial]]]:

@@ -34,6 +34,8 @@ class Engine(ABC):
         self.device = backend
         # The dtypes whose subnormals the engine declares that it flushes to zero.
         self.flushes: frozenset[DType] = frozenset()
+        # A user's functions by op name. They go before the framework's.
+        self.own_functions: dict[str, Callable[..., Any]] = {}
 
     @abstractmethod
     def versions(self) -> dict[str, str]:

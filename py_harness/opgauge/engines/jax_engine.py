@@ -98,7 +98,7 @@ class JaxEngine(Engine):
         return {"jax": jax.__version__, "jaxlib": jaxlib.__version__}
 
     def spelling(self, name: str) -> Function:
-        return spelling(name)
+        return self.own_functions.get(name) or spelling(name)
 
     def compile(self, calls: Sequence[Call]) -> Program:
         compiled = self._lower(calls).compile()

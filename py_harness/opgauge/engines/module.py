@@ -29,7 +29,7 @@ class ModuleEngine(Engine):
         if not hasattr(module, "asarray"):
             raise UsageError(f"module {module.__name__} has no `asarray`, so it cannot be an engine")
         self._module = module
-        self._spelling = numpy_spelling(module)
+        self._names = numpy_spelling(module)
         self.flushes = frozenset(map(dtype_named, getattr(module, "FLUSHES_SUBNORMALS", ())))
         self.device = str(getattr(module.asarray(np.zeros(1, np.float32)), "device", "cpu"))
         if backend != _backend_of(self.device):
@@ -39,8 +39,11 @@ class ModuleEngine(Engine):
         package = importlib.import_module(self._module.__name__.partition(".")[0])
         return {package.__name__: str(getattr(package, "__version__", "unknown"))}
 
+    def spelling(self, name: str) -> Function:
+        return self.own_functions.get(name) or self._names(name)
+
     def compile(self, calls: Sequence[Call]) -> Program:
-        functions = [call.function(self._spelling) for call in calls]
+        functions = [call.function(self.spelling) for call in calls]
 
         def program(arguments: Sequence[Sequence[Array]]) -> list[Any]:
             # Overflows and NaNs are what the inputs are for.

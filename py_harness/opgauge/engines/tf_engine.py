@@ -16,7 +16,8 @@ from opgauge.errors import UsageError
 _NO_KERNEL = re.compile(
     r"not in (the )?list of allowed values|No (registered '\w+' )?OpKernel"
     r"|Could not find (valid )?device for node|Invalid dtype|must be a (floating point|numeric)"
-    r"|was expected to be a bool tensor|Cast \w+ to \w+ is not supported"
+    r"|was expected to be a bool tensor|does not match expected type of bool"
+    r"|Cast \w+ to \w+ is not supported"
     r"|Expected numeric|No gradient defined|has no gradient|gradient registry has no entry"
 )
 
@@ -42,7 +43,7 @@ class TensorFlowEngine(Engine):
         return {"tensorflow": tf.__version__}
 
     def spelling(self, name: str) -> Function:
-        return tf_spelling.spelling(name)
+        return self.own_functions.get(name) or tf_spelling.spelling(name)
 
     def compile(self, calls: Sequence[Call]) -> Program:
         main = self._main(calls)

@@ -56,7 +56,12 @@ def _complex_tan(z: Any) -> Any:
 
 
 def _complex_log1p(z: Any) -> Any:
-    return gmpy2.log(gmpy2.mpc(_FULL.add(z.real, 1), z.imag, precision=FULL_PRECISION))
+    shifted = _FULL.add(z.real, 1)
+    if not abs(z) < 0.5:
+        return gmpy2.log(gmpy2.mpc(shifted, z.imag, precision=FULL_PRECISION))
+    # |1 + z|**2 - 1, without forming the 1.
+    excess = _FULL.add(_FULL.mul(z.real, _FULL.add(shifted, 1)), _FULL.mul(z.imag, z.imag))
+    return gmpy2.mpc(gmpy2.log1p(excess) / 2, gmpy2.atan2(z.imag, shifted))
 
 
 def _sinpi(x: Any) -> Any:

@@ -29,7 +29,7 @@ class Reference:
         self.attributes = attributes or {}
         self.result = op.result(dtype, **self.attributes)
         terms = operands[0].shape[-1] if operands[0].ndim > 1 else 1
-        self.budget = op.budget.ulps(dtype if dtype.is_inexact else self.result, terms)
+        self.budget = float(op.budget.ulps(dtype if dtype.is_inexact else self.result, terms))
         self.wide = [dtype_of(operand).widen(operand) for operand in operands]
         self._precision = np.zeros(len(operands[0]), np.int16)
         self.scale: Array | None = None

@@ -32,14 +32,16 @@ def screen_for(space: Space, rules: Rules, thorough: bool) -> Screen:
     types = (space.dtype, space.op.result(space.dtype))
     if not thorough and all(dtype.kind == "float" and dtype.bits <= 32 for dtype in types):
         return _CompiledScreen(space, rules)
-    return lambda columns, got: _screen(space, rules, thorough, columns, got)
+    return lambda columns, got: plain_screen(space, rules, thorough, columns, got)
 
 
 def _withheld(columns: Sequence[Column]) -> Any:
     return reduce(np.logical_or, (column.withheld for column in columns))
 
 
-def _screen(space: Space, rules: Rules, thorough: bool, columns: Sequence[Column], got: Array) -> Screened:
+def plain_screen(
+    space: Space, rules: Rules, thorough: bool, columns: Sequence[Column], got: Array
+) -> Screened:
     reference = Reference(space.op, space.dtype, [column.values for column in columns])
     positions = np.arange(got.size)
     errors, verdict = verdicts(reference, positions, got, rules)

@@ -124,7 +124,7 @@ def _aligned(size: int, dtype: np.dtype[Any]) -> Array:
 
 
 def _at_quantiles(quantiles: Array, moderate: Array, dtype: DType, rng: np.random.Generator) -> Array:
-    """Values spread over all bit patterns. Since most of those are huge or tiny, the `moderate` ones are not."""
+    """Values spread over all bit patterns or, since most of those are huge or tiny, `moderate` ones."""
     patterns = (quantiles * 2.0**52).astype(np.uint64) << 12 | rng.integers(
         0, 2**12, quantiles.size, np.uint64
     )

@@ -121,7 +121,8 @@ class Totals:
             with np.errstate(all="ignore"):
                 signed = np.copysign(np.abs(first.astype(complex)), first.real.astype(float))
             binades, members = np.unique(
-                np.copysign(spacing(np.abs(signed), 0, 1), signed), return_inverse=True
+                np.copysign(spacing(np.abs(signed), self._lowest, 1) * (signed != 0), signed),
+                return_inverse=True,
             )
             largest_errors = np.full(binades.size, -1.0)
             np.maximum.at(largest_errors, members, errors.astype(float))

@@ -63,8 +63,10 @@ OPS = (
     _activation("softsign", lambda m, x: x / (1 + m.abs(x)), free=_infinite,
                 derivatives=[lambda m, x: 1 / (1 + m.abs(x)) ** 2]),
     _activation("silu", lambda m, x: x * _expit(m, x), free=_minus_infinity,
+                slope_scale=lambda m, slope, x: _expit(m, x),
                 derivatives=[lambda m, x: _expit(m, x) * (1 + x * _expit(m, -x))]),
     _activation("gelu", lambda m, x: x * ndtr(m, x), scale=normal_tail_scale, free=_minus_infinity,
+                slope_scale=lambda m, slope, x: ndtr(m, x),
                 derivatives=[lambda m, x: ndtr(m, x) + x * normal_density(m, x)]),
     _activation("mish", lambda m, x: x * m.tanh(_softplus(m, x)), free=_minus_infinity),
 )

@@ -113,7 +113,7 @@ OPS = (
     Elementwise("multiply_no_nan", lambda m, x, y: m.where(y == 0, 0, x * y), INEXACT, ROUNDED_IF_REAL,
                 free_sign=lambda m, x, y: y == 0, derivatives=_PRODUCT_DERIVATIVES),
     Elementwise("square", lambda m, x: x * x, NUMBERS, ROUNDED_IF_REAL, derivatives=[lambda m, x: 2 * x]),
-    Elementwise("squared_difference", lambda m, x, y: (x - y) * m.conj(x - y), NUMBERS,
+    Elementwise("squared_difference", lambda m, x, y: m.abs(x - y) ** 2, NUMBERS,
                 Budget(3, "three roundings", narrow=3), integer=lambda m, x, y: (x - y) ** 2),
     Elementwise("divide", lambda m, x, y: x / y, INEXACT, DIVIDE, promotes="inexact",
                 derivatives=_QUOTIENT_DERIVATIVES),

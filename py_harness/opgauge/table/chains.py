@@ -4,9 +4,11 @@ A chain is held only to what is true whether its steps are rounded one by one or
 """
 
 import math
+from functools import reduce
+from operator import and_, or_
 from typing import Any
 
-from opgauge.dtypes import WIDE_FLOATS, Array
+from opgauge.dtypes import FLOAT64, WIDE_FLOATS, Array
 from opgauge.oracle.rounding import FLUSH_ERROR, FLUSH_ZONE
 from opgauge.table import arithmetic, transcendental
 from opgauge.table.record import Elementwise, Formula, always
@@ -37,10 +39,25 @@ def _stepwise(m: Any, steps: Formula, operands: tuple[Array, ...], direction: in
     return applied[-1]
 
 
+def _leaves_float64(m: Any, steps: Formula, operands: tuple[Array, ...]) -> Any:
+    """Where an inner exponential is out of float64's range, so that the screen cannot fuse the steps."""
+    left = []
+
+    def call(name: str, *arguments: Any) -> Any:
+        value = _STEPS[name].formula(m, *arguments)
+        ordinary = reduce(and_, (m.isfinite(argument) & (argument != 0) for argument in arguments))
+        outside = (m.abs(value) > FLOAT64.max) | (m.abs(value) < FLOAT64.tiny)
+        left.append(ordinary & outside & (name in ("exp", "power")))
+        return value
+
+    steps(call, *operands)
+    return reduce(or_, left[:-1], False)
+
+
 def _chain(name: str, steps: Formula, last: str) -> Elementwise:
     budget = _STEPS[last].budget
     # A rewrite may end in another op than the chain does, so nothing is demanded to the last bit.
-    budget = budget if budget.ulps(WIDE_FLOATS[-1]) > 0.5 else _STEPS["exp"].budget
+    budget = budget if budget.ulps(FLOAT64) > 0.5 else _STEPS["exp"].budget
 
     def fused(m: Any, *operands: Array) -> Any:
         return steps(lambda step, *arguments: _STEPS[step].formula(m, *arguments), *operands)
@@ -57,7 +74,7 @@ def _chain(name: str, steps: Formula, last: str) -> Elementwise:
 
         due = kind(fused(m, *operands))
         far, snapped, near = (kind(_stepwise(m, steps, operands, direction)) for direction in (1, 0, -1))
-        return (far != due) | (snapped != due) | (near != due)
+        return (far != due) | (snapped != due) | (near != due) | _leaves_float64(m, steps, operands)
 
     return Elementwise(
         name,

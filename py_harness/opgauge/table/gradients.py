@@ -9,7 +9,7 @@ from opgauge.table.record import Elementwise, Formula, Lanewise, Mode, Op, alway
 
 # An 8-bit float has no digit left after the roundings of a derivative's formula.
 GRADIENT_DTYPES = (*WIDE_FLOATS, *COMPLEX)
-_NUDGE = 2.0**-30
+_LARGEST_NUDGE = 2.0**-30
 # The ULPs by which rounding may move each operand on its way through a derivative's formula.
 _OPERAND_ULPS = 2
 
@@ -40,8 +40,9 @@ def _of_elementwise(op: Any, mode: Mode, slope: Formula) -> dict[str, Any]:
         here = slope(m, *inputs)
         moved = 0 * m.abs(here)
         for position in range(0 if op.periodic else len(inputs)):
-            nudged = [*inputs[:position], inputs[position] * (1 - _NUDGE), *inputs[position + 1 :]]
-            change = m.abs(slope(m, *nudged) - here) / _NUDGE
+            nudge = min(_LARGEST_NUDGE, m.dtype.eps)
+            nudged = [*inputs[:position], inputs[position] * (1 - nudge), *inputs[position + 1 :]]
+            change = m.abs(slope(m, *nudged) - here) / nudge
             moved = moved + m.where(m.isfinite(change), change, 0)
         own = op.slope_scale(m, here, *inputs) if op.slope_scale else 0
         return m.abs(here) + own + moved * (_OPERAND_ULPS / gradient_of(op.budget).ulps(m.dtype))

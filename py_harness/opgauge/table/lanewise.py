@@ -41,7 +41,7 @@ def _may_leave_range(m: Any, x: Array, product: Callable[..., Any] = np.prod) ->
     """Some order of the factors overflows or underflows on the way."""
     size = m.where(m.isfinite(x) & (x != 0), m.abs(x), m.exp(0))
     overflows = product(m.maximum(size, m.exp(0)), -1) > m.dtype.max / 2
-    return overflows | (product(m.minimum(size, m.exp(0)), -1) < 32 * m.dtype.tiny)
+    return overflows | (product(m.minimum(size, m.exp(0)), -1) < 2 * m.dtype.tiny)
 
 
 def _mean(m: Any, x: Array) -> Any:

@@ -1,1 +1,1 @@
-"""Backend tags and the base class for absltest suites."""
+"""What test suites import: backend tags, the op table as absltest suites, and a check for one's own op."""

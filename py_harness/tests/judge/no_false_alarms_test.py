@@ -1,0 +1,39 @@
+import pytest
+
+from opgauge.cases.forms import dtypes_of
+from opgauge.dtypes import FLOAT32
+from opgauge.runner.execute import run_forms
+from opgauge.table.registry import OPS
+from opgauge.testing.exact_engine import ExactEngine, FlushingEngine
+
+
+def pairs(engine):
+    """Presubmit takes float32 and, in turn, one other dtype of each op."""
+    for turn, op in enumerate(OPS.values()):
+        dtypes = dtypes_of(op, engine.features)
+        if engine.flushes:
+            dtypes = [dtype for dtype in dtypes if dtype.real in engine.flushes] or dtypes[:1]
+        quick = {dtypes[turn % len(dtypes)]} | (set() if engine.flushes else {FLOAT32})
+        for dtype in dtypes:
+            marks = () if dtype in quick else pytest.mark.nightly
+            yield pytest.param(
+                engine, op, dtype, marks=marks, id=f"{type(engine).__name__}-{op.name}-{dtype}"
+            )
+
+
+@pytest.mark.parametrize(("engine", "op", "dtype"), [*pairs(ExactEngine()), *pairs(FlushingEngine())])
+def test_an_engine_that_is_right_gets_no_finding(engine, op, dtype):
+    cases = run_forms(engine, op, dtype)
+    assert [(case.id, case.findings) for case in cases if case.status != "pass"] == []
+    assert sum(case.values for case in cases) > 0
+
+
+def test_flushing_is_counted_and_is_a_finding_when_pedantic_or_undeclared():
+    def array_case(engine, **options):
+        return run_forms(engine, OPS["multiply"], FLOAT32, ["array"], **options)[0]
+
+    silent = FlushingEngine()
+    silent.results, silent.flushes = FlushingEngine().results, frozenset()
+    assert array_case(FlushingEngine()).counted["subnormal"] > 0
+    assert array_case(FlushingEngine(), pedantic=True).status == "fail"
+    assert array_case(silent).status == "fail"

@@ -1,0 +1,32 @@
+"""The float64 reference agrees with the multiple-precision one on every family."""
+
+import numpy as np
+import pytest
+
+from opgauge.cases.pool import Pool
+from opgauge.dtypes import COMPLEX64, FLOAT32, INEXACT
+from opgauge.judge.grading import ZERO_SIGN
+from opgauge.judge.verdicts import Rules, verdicts
+from opgauge.oracle.reference import Reference
+from opgauge.table.record import Elementwise
+from opgauge.table.registry import OPS
+
+PAIRS = [
+    pytest.param(
+        op, dtype, id=f"{op.name}-{dtype}", marks=() if dtype in (FLOAT32, COMPLEX64) else pytest.mark.nightly
+    )
+    for op in OPS.values()
+    for dtype in op.dtypes
+    if isinstance(op, Elementwise) and not op.native and dtype in INEXACT and dtype.real.bits < 64
+]
+
+
+@pytest.mark.parametrize(("op", "dtype"), PAIRS)
+def test_the_exact_result_is_as_good_as_correctly_rounded_by_the_screen(op, dtype):
+    pool = Pool(op, dtype, seed=0)
+    screen, exact = (Reference(op, dtype, pool.operands) for _ in range(2))
+    rows = np.arange(pool.size)
+    exact.refine(rows)
+    error, verdict = verdicts(screen, rows, exact.rounded(rows), Rules())
+    differs = (verdict >= ZERO_SIGN) | ((verdict == 0) & (error > (0.72 if dtype.is_complex else 0.51)))
+    assert [(pool.families[row], *(each[row] for each in pool.operands)) for row in rows[differs][:4]] == []

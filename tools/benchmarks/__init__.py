@@ -1,0 +1,1 @@
+"""How much opgauge catches, and how fast. docs/performance.md has the figures."""

@@ -1,0 +1,69 @@
+"""The usual kind of op test: a few normal random values, NumPy at the same precision, JAX's tolerances."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from opgauge.cases.call import Call, Gradient, Parameter
+from opgauge.cases.families.draws import as_dtype
+from opgauge.dtypes import ALL, Array, DType, dtype_of
+from opgauge.engines.base import Engine
+from opgauge.engines.module import ModuleEngine
+from opgauge.table.record import Arraywise, Conversion, Elementwise, Lanewise, Op
+from opgauge.testing.exact_engine import ExactEngine
+
+# From jax._src.public_test_util. Each is both relative and absolute.
+_TOLERANCE = {"bfloat16": 1e-2, "float16": 1e-3, "float32": 1e-6, "float64": 1e-15}
+_GRADIENT_TOLERANCE = {"float32": 2e-3, "float64": 1e-5}
+_SHAPES = ((), (4,), (3, 4))
+
+
+def baseline_catches(faulty: Engine, op: Op, dtype: DType) -> bool:
+    """Whether some test fails with the fault and passes without it."""
+    exact, numpy = ExactEngine(), ModuleEngine(np)
+    for call, operands in _tests(op, dtype, np.random.default_rng(0)):
+        feeds = [[operand[None] for operand in operands]]
+        got, right = (engine.run([call], feeds, 1)[0] for engine in (faulty, exact))
+        try:
+            want = right if call.gradient else numpy.run([call], feeds, 1)[0]
+        except Exception:  # NumPy has no such function, so a test would bring a reference of its own.
+            want = right
+        if _is_close(right, want, call) and not _is_close(got, want, call):
+            return True
+    return False
+
+
+def _is_close(got: Array, want: Array, call: Call) -> bool:
+    dtype = dtype_of(got)
+    if not dtype.is_inexact:
+        return bool(np.array_equal(got, want))
+    tolerance = (_GRADIENT_TOLERANCE if call.gradient else _TOLERANCE).get(dtype.real.name, 0.1)
+    return bool(np.allclose(dtype.widen(got), dtype.widen(want), tolerance, tolerance, equal_nan=True))
+
+
+def _tests(op: Op, dtype: DType, rng: np.random.Generator) -> Iterator[tuple[Call, list[Array]]]:
+    def test(shapes: Any, gradient: Gradient | None = None, **attributes: Any) -> tuple[Call, list[Array]]:
+        dtypes = op.dtypes_of_operands(dtype) if isinstance(op, Elementwise) else []
+        dtypes += [dtype] * (len(shapes) - len(dtypes))
+        operands = [_normal(rng, shape, each) for shape, each in zip(shapes, dtypes, strict=True)]
+        parameters = tuple(Parameter(operand.shape, dtype_of(operand)) for operand in operands)
+        return Call(op, parameters, attributes, gradient), operands
+
+    if isinstance(op, Conversion):
+        yield from (test([(3, 4)], dtype=target) for target in ALL if target.is_inexact)
+    elif isinstance(op, Elementwise):
+        yield from (test([shape] * op.arity) for shape in _SHAPES)
+        yield test([(3, 1), (1, 4), (3, 4)][: op.arity])
+        if op.derivatives and dtype.real.bits > 16 and op.result(dtype) == dtype and dtype.is_inexact:
+            yield from (test([(3, 4)] * (op.arity + 1), Gradient(mode, 0)) for mode in op.modes)
+    elif isinstance(op, Lanewise):
+        yield from (test([(3, 4)], axis=axis) for axis in (0, 1))
+    elif isinstance(op, Arraywise):
+        layout = next(iter(op.layouts.values()))[0]
+        yield test([(3, 4), (4, 3)] if op.budget.accumulates else layout.shapes, **layout.attributes)
+
+
+def _normal(rng: np.random.Generator, shape: tuple[int, ...], dtype: DType) -> Array:
+    values = 3 * rng.standard_normal(shape) + (3j * rng.standard_normal(shape) if dtype.is_complex else 0)
+    return np.asarray(as_dtype(values if dtype.is_inexact else np.asarray(values).astype(int), dtype))
