@@ -168,7 +168,7 @@ def _gradient(mode: Mode, samples: dict[tuple[int, Mode | None], Sample], pool: 
                 Reference(derivative_of(op, mode, position), dtype, operands), pool.families[rows]
             )
         # Where nothing is demanded, nothing is fed: engines hang on some of those inputs.
-        demanded = np.flatnonzero(np.logical_not(samples[key].reference.free))
+        demanded = np.flatnonzero(~np.asarray(samples[key].reference.free))
         padded = np.resize(demanded, (1, -(-demanded.size // 64) * 64))
         trials.append(trial_of_rows(op, samples[key], padded, Gradient(mode, position)))
     return trials

@@ -23,7 +23,7 @@ _DELICATE = 255
 _OPTIONS = {"error_model": "numpy", "forceinline": True, "no_cpython_wrapper": True}
 
 
-@overload(select, jit_options=_OPTIONS)  # type: ignore[untyped-decorator]
+@overload(select, jit_options=_OPTIONS)
 def _select(condition, if_true, if_false):  # type: ignore[no-untyped-def]
     return lambda condition, if_true, if_false: if_true if condition else if_false
 

@@ -128,7 +128,7 @@ def _at_quantiles(quantiles: Array, moderate: Array, dtype: DType, rng: np.rando
     patterns = (quantiles * 2.0**52).astype(np.uint64) << 12 | rng.integers(
         0, 2**12, quantiles.size, np.uint64
     )
-    values = (patterns >> (64 - bits_of(dtype))).astype(f"uint{dtype.bits}").view(dtype.numpy)
+    values: Array = (patterns >> (64 - bits_of(dtype))).astype(f"uint{dtype.bits}").view(dtype.numpy)
     if dtype.bits < 32:
         return values
     if dtype.is_integer:

@@ -15,13 +15,12 @@ from opgauge.table.registry import OPS
 
 POINTS = np.array([0.3125, 0.84375, 1.71875, -0.40625, 2.625, 4.375, -2.21875])
 ELEMENTWISE = [op for op in OPS.values() if type(op) is Elementwise and FLOAT64 in op.dtypes]
+CIRCULAR = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
+SPECIAL = ("erf", "erfc", "erfinv", "gamma", "digamma", "zeta")
+ELEMENTARY = ("exp", "expm1", "log", "log1p", "log10", "sqrt", "power")
 IN_MPMATH = {
-    **{
-        name: getattr(mpmath, name)
-        for name in ["exp", "expm1", "log", "log1p", "log10", "sqrt", "sin", "cos", "tan", "sinh", "cosh", "tanh"]
-    },
-    **{f"arc{name}": getattr(mpmath, f"a{name}") for name in ["sin", "cos", "tan", "sinh", "cosh", "tanh"]},
-    **{name: getattr(mpmath, name) for name in ["erf", "erfc", "erfinv", "gamma", "digamma", "zeta", "power"]},
+    **{name: getattr(mpmath, name) for name in (*ELEMENTARY, *CIRCULAR, *SPECIAL)},
+    **{f"arc{name}": getattr(mpmath, f"a{name}") for name in CIRCULAR},
     "erfcinv": lambda x: mpmath.erfinv(1 - x),
     "expit": mpmath.sigmoid,
     "gammainc": lambda a, x: mpmath.gammainc(a, 0, x, regularized=True),

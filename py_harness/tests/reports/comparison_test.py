@@ -72,7 +72,9 @@ def test_a_larger_error_that_stayed_does_not_hide_the_one_that_moved():
 
 
 def test_unlike_files_are_pointed_out():
-    comparison = compare(results(exp(), case()), results(exp(inputs="other"), seed=1, partial=True, plugin="out/my.so"))
+    comparison = compare(
+        results(exp(), case()), results(exp(inputs="other"), seed=1, partial=True, plugin="out/my.so")
+    )
     text = as_plain_text(comparison, verbose=False)
     for phrase in (
         "different cases",

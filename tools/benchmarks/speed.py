@@ -1,0 +1,132 @@
+"""opgauge's speed beside its peers', with cold caches: `python -m tools.benchmarks.speed [PART]...`."""
+
+import csv
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from opgauge.results.model import CaseResult
+from opgauge.results.ranking import ran
+from opgauge.results.store import read_results
+
+# Unary and binary, cheap and costly, in about the table's proportions.
+_RUN_OPS = ("abs", "add", "arctan2", "bitwise_and", "ceil", "exp", "isnan", "less", "log1p", "sqrt", "tanh")
+_SWEEPS = (*((op, "float32") for op in ("log", "tanh", "sin", "erf")), ("multiply", "bfloat16"))
+_SURVEY_POINTS = 500_000
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    # Of the largest process.
+    mebibytes: float
+    output: str
+
+
+def _measure(*command: str | Path) -> Cost:
+    with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=output, env=os.environ | {"NUMBA_CACHE_DIR": cache})
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - start
+        output.seek(0)
+        # 1 only says that there are findings.
+        if os.waitstatus_to_exitcode(status) not in ((0, 1) if "opgauge" in command else (0,)):
+            sys.exit(f"{command} failed:\n{output.read()}")
+        return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
+
+
+def _opgauge(command: str) -> tuple[Cost, list[CaseResult]]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "results.json")
+        cost = _measure(sys.executable, "-m", "opgauge", *command.split(), "--json", path)
+        return cost, [case for case in read_results(path).cases if ran(case)]
+
+
+def _peer(*arguments: str) -> Cost:
+    return _measure(sys.executable, "-m", f"{__package__}.peers", *arguments)
+
+
+def _report(work: str, ours: str, theirs: str = "", ratio: float | None = None, target: str = "") -> None:
+    print(
+        f"| {work} | {ours} | {theirs} | {'' if ratio is None else f'{ratio:,.2f}x'} | {target} |", flush=True
+    )
+
+
+def exp_sweep() -> None:
+    (ours, (case,)), plain = _opgauge("sweep --op exp --dtype float32"), _peer("plain_numpy_sweep")
+    work = "Sweep of float32 `exp`"
+    _report(
+        f"{work}, CPU time",
+        f"{ours.cpu:.1f} s",
+        f"plain NumPy: {plain.cpu:.1f} s",
+        plain.cpu / ours.cpu,
+        "2x",
+    )
+    _report(
+        "The same, wall time", f"{ours.wall:.1f} s", f"{plain.wall:.1f} s", plain.wall / ours.wall, "3.5x"
+    )
+    _report("The same, largest process", f"{ours.mebibytes:.0f} MiB", target="1 GiB in all")
+    with tempfile.TemporaryDirectory() as folder:
+        options = f"--functions exp --backends jax --dtypes f32 --points {_SURVEY_POINTS} --out".split()
+        survey = _measure("ulpwise", "survey", *options, folder)
+        (row,) = csv.DictReader(Path(folder, "results.csv").read_text().splitlines())
+    rate, theirs = case.values / ours.cpu, int(row["n"]) / survey.cpu
+    _report(
+        "Values per CPU second", f"{rate:,.0f}", f"`ulpwise survey`: {theirs:,.0f}", rate / theirs, "1,000x"
+    )
+
+
+def sweep_overhead() -> None:
+    for op, dtype in _SWEEPS:
+        ours, _ = _opgauge(f"sweep --op {op} --dtype {dtype} --jobs 1")
+        bare = _peer("engine_and_reference", op, dtype)
+        theirs = f"engine and reference: {bare.cpu:.1f} s"
+        _report(
+            f"Sweep of {dtype} `{op}`, CPU time",
+            f"{ours.cpu:.1f} s",
+            theirs,
+            ours.cpu / bare.cpu,
+            "at most 1.4x",
+        )
+
+
+def run_rate() -> None:
+    (ours, cases), theirs = _opgauge(f"run --op {','.join(_RUN_OPS)} --jobs 1"), _peer("jax_way", *_RUN_OPS)
+    their_cases, their_values = map(int, theirs.output.split())
+    rate, their_rate = len(cases) / ours.cpu, their_cases / theirs.cpu
+    _report(
+        "`run`, cases per CPU second", f"{rate:.1f}", f"JAX's way: {their_rate:.1f}", rate / their_rate, "2x"
+    )
+    size, their_size = sum(case.values for case in cases) / len(cases), their_values / their_cases
+    _report("The same, values per case", f"{size:,.0f}", f"{their_size:.1f}", size / their_size, "100x")
+
+
+def commands() -> None:
+    for command, target in {"--help": "0.5 s", "list": "0.5 s", "run --op exp": "4 s"}.items():
+        cost = _measure(sys.executable, "-m", "opgauge", *command.split())
+        _report(f"`opgauge {command}`, wall time", f"{cost.wall:.2f} s", target=target)
+
+
+def whole_table() -> None:
+    cost, cases = _opgauge("run")
+    _report(
+        f"`opgauge run`, {len(cases):,} cases", f"{cost.wall:.0f} s, {cost.cpu:.0f} s of CPU", target="180 s"
+    )
+
+
+PARTS: dict[str, Callable[[], None]] = {
+    part.__name__: part for part in (exp_sweep, sweep_overhead, run_rate, commands, whole_table)
+}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(PARTS):
+        sys.exit(f"unknown part {min(unknown)!r}; choose from {', '.join(PARTS)}")
+    print("| Work | opgauge | Baseline | Ratio | Target |\n|---|---|---|---|---|")
+    for name in sys.argv[1:] or PARTS:
+        PARTS[name]()
