@@ -1,5 +1,12 @@
+load("//tools:defs.bzl", "pytest_test")
+
 filegroup(
     name = "files",
     srcs = glob(["*.py"]),
     visibility = ["//:__pkg__"],
+)
+
+pytest_test(
+    name = "own_op_test",
+    srcs = ["own_op_test.py"],
 )

@@ -33,3 +33,27 @@ py_backend_test(
     # TensorFlow's wheels place no graph on a TPU.
     disabled_backends = ["tpu"],
 )
+
+py_backend_test(
+    name = "tf_ops_test",
+    timeout = "long",
+    disabled_backends = ["tpu"],
+    shard_count = 2,
+)
+
+py_backend_test(
+    name = "tf_xla_ops_test",
+    timeout = "long",
+    disabled_backends = ["tpu"],
+    shard_count = 4,
+)
+
+py_backend_test(
+    name = "tf_xla_all_forms_test",
+    timeout = "eternal",
+    srcs = ["tf_xla_ops_test.py"],
+    disabled_backends = ["tpu"],
+    env = {"OPGAUGE_FORMS": "all"},
+    shard_count = 8,
+    tags = ["nightly"],
+)

@@ -14,6 +14,7 @@ filegroup(
     srcs = [
         "count_cases.py",
         "env",
+        "known_findings.py",
     ] + glob(
         ["toolchain/**"],
         exclude = ["**/__pycache__/**"],

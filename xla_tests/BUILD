@@ -1,5 +1,5 @@
 load("@users_plugin//:env.bzl", "PLUGIN_ENV")
-load("//tools:defs.bzl", "xla_test")
+load("//tools:defs.bzl", "py_backend_test", "xla_test")
 
 cc_binary(
     name = "run_hlo",
@@ -54,4 +54,26 @@ xla_test(
 xla_test(
     name = "unary_op_test",
     srcs = ["unary_op_test.cc"],
+)
+
+py_backend_test(
+    name = "jax_ops_test",
+    timeout = "long",
+    shard_count = 4,
+)
+
+py_backend_test(
+    name = "jax_all_forms_test",
+    timeout = "eternal",
+    srcs = ["jax_ops_test.py"],
+    env = {"OPGAUGE_FORMS": "all"},
+    shard_count = 8,
+    tags = ["nightly"],
+)
+
+py_backend_test(
+    name = "jax_sweep_test",
+    timeout = "eternal",
+    shard_count = 13,
+    tags = ["nightly"],
 )

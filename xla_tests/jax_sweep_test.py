@@ -1,5 +1,6 @@
 """Every input of the commonest ops on XLA, through JAX."""
 
+import pytest
 from absl.testing import parameterized
 
 from opgauge.testing.base import main
@@ -10,6 +11,7 @@ BINARY = ("add", "multiply", "divide")
 PAIRS = [(op, "float32") for op in UNARY] + [(op, "bfloat16") for op in BINARY]
 
 
+@pytest.mark.nightly
 class JaxSweepTest(OpTableTestCase):
     engine = "jax"
 

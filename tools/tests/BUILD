@@ -15,6 +15,7 @@ pytest_test(
     srcs = [
         "backend_tags_test.py",
         "env_test.py",
+        "known_findings_test.py",
         "pytest_main_test.py",
     ],
     data = [

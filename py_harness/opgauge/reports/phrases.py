@@ -1,6 +1,7 @@
 """Wording that every report shares."""
 
 import re
+import textwrap
 from collections.abc import Iterable
 from pathlib import PurePath
 
@@ -9,6 +10,8 @@ from opgauge.results.ranking import BLOCKING
 
 # Terminals obey these, and XML cannot hold them.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+_WIDEST_OPERAND = 80
 
 HISTOGRAM_LABELS = (*(f"<= {edge:g}" for edge in HISTOGRAM_EDGES), f"> {HISTOGRAM_EDGES[-1]:g}")
 
@@ -39,7 +42,10 @@ def title_of(environment: Environment) -> str:
 
 
 def call_text(op: str, inputs: list[str]) -> str:
-    return f"{op}({', '.join(inputs)})"
+    """A long vector is cut short; the command that reruns a finding has it whole."""
+    return (
+        f"{op}({', '.join(textwrap.shorten(each, _WIDEST_OPERAND, placeholder=' ...]') for each in inputs)})"
+    )
 
 
 def describe(case: CaseResult, finding: Finding) -> str:
