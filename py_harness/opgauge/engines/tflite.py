@@ -17,7 +17,8 @@ from opgauge.errors import UsageError
 
 # The converter lets through many pairs of op and dtype that the interpreter then declines.
 _NO_KERNEL = re.compile(
-    r"unsupported|not (currently |yet )?supported|only supports?|does ?n[o']t support|supports only",
+    r"unsupported|not (currently |yet )?supported|only supports?|does ?n[o']t support|supports only"
+    r"|type != kTfLite\w+ .*failed to prepare",
     re.IGNORECASE,
 )
 

@@ -46,6 +46,11 @@ def test_what_the_converter_refuses_is_unsupported(engine, op, dtype):
     assert "the converter refuses it" in case.reason and "\n" not in case.reason
 
 
+def test_a_dtype_that_the_interpreter_declines_is_unsupported(engine):
+    (case,) = run_forms(engine, OPS["matmul"], BY_NAME["float16"], ["matrix"])
+    assert (case.status, case.findings) == ("unsupported", [])
+
+
 def test_it_does_not_stand_in_for_another_backend():
     with pytest.raises(UsageError, match="not on a gpu"):
         EngineSpec("tflite", "gpu").start()
