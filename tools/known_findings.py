@@ -26,7 +26,7 @@ _NO_CAUSE = {"reason": None, "link": None}
 
 
 def refreshed(entries: Sequence[Expectation], runs: Sequence[Results]) -> list[Expectation]:
-    """The runs' findings under the entries' reasons, and the entries' rows for every case that did not run."""
+    """The runs' findings under the entries' reasons, and their rows for every case that did not run."""
     targets = {(run.environment.engine, run.environment.backend) for run in runs}
     if len(targets) > 1 or any(run.partial or run.shard for run in runs):
         raise UsageError("give whole runs of one engine and backend")

@@ -89,7 +89,8 @@ class JaxEngine(Engine):
         jax.config.update("jax_enable_x64", True)
         jax.config.update("jax_cpu_enable_async_dispatch", False)
         self._device = _find_device(backend, plugin)
-        self.device = f"{self._device.device_kind} ({self._device.client.platform_version.splitlines()[-1]})"
+        kind, version = self._device.device_kind, self._device.client.platform_version.splitlines()[-1]
+        self.device = kind if version == kind else f"{kind}, {version}"
         # A GPU keeps subnormals. A CPU flushes them in the types that it computes in, and so does a TPU.
         if backend != "gpu":
             self.flushes = frozenset([BFLOAT16, FLOAT32, FLOAT64])

@@ -58,7 +58,8 @@ class _Summary:
     def print(self, stale: Sequence[Stale]) -> None:
         environment, shard = self.results.environment, self.results.shard
         part = "" if shard is None else f", shard {shard.index}/{shard.count}"
-        self.line(f"{title_of(environment)} ({environment.device}), seed {environment.seed}{part}", "bold")
+        device = "" if environment.device == environment.backend else f" ({environment.device})"
+        self.line(f"{title_of(environment)}{device}, seed {environment.seed}{part}", "bold")
         for case in self.results.cases:
             self.sweep(case)
         self.known()
