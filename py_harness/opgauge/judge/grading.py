@@ -12,7 +12,7 @@ from opgauge.branchless import select
 from opgauge.dtypes import DType
 from opgauge.oracle.rounding import FLUSH_ERROR, FLUSH_ZONE, spacing
 
-RIGHT, UNJUDGED, SUBNORMAL, ANNEX_G, ZERO_SIGN, ACCURACY, VALUE, SPECIAL = range(8)
+RIGHT, UNJUDGED, UNMEASURED, SUBNORMAL, ANNEX_G, ZERO_SIGN, ACCURACY, VALUE, SPECIAL = range(9)
 GROSS_SHARE = 0.1
 
 
@@ -84,6 +84,11 @@ def excuse(verdict: Any, free: Any, free_sign: Any, flushed_result: Any, flushed
     verdict = select((verdict == ZERO_SIGN) & free_sign, RIGHT, verdict)
     flushed = (flushed_result & (verdict > ZERO_SIGN)) | (flushed_operand & (verdict != RIGHT))
     return select(free, UNJUDGED, select(flushed, SUBNORMAL, verdict))
+
+
+def apart_from_flushing(error: Any, verdict: Any, flushed: Any) -> Any:
+    """A flush within the budget is right. If it were measured, the largest error would equal the budget."""
+    return select(flushed & (verdict == RIGHT) & (error > 0.5), UNMEASURED, verdict)
 
 
 def measured(error: Any, verdict: Any, is_finite: Any) -> Any:

@@ -38,9 +38,9 @@ def _rounded_if_due(right: Any, budget: float, fmt: Format) -> Any:
 def _in_full(got: Any, right: Any, scale: Any, flag: Any, budget: float, fmt: Format, flushes: bool) -> Any:
     error, verdict = grading.grade(got, right, 0.0, scale, budget, fmt)
     flushed = flushes & grading.within_flush(got, right, budget, fmt)
-    verdict = grading.excuse(
-        verdict, flag & FREE > 0, flag & FREE_SIGN > 0, flushed, flag & FLUSHED_OPERAND > 0
-    )
+    flushed_operand = flag & FLUSHED_OPERAND > 0
+    verdict = grading.excuse(verdict, flag & FREE > 0, flag & FREE_SIGN > 0, flushed, flushed_operand)
+    verdict = grading.apart_from_flushing(error, verdict, flushed | flushed_operand)
     return grading.clamp(grading.measured(error, verdict, np.abs(got) < np.inf), _LARGEST_ERROR), verdict
 
 
@@ -56,7 +56,7 @@ def _in_short(got: Any, right: Any, budget: float, fmt: Format) -> Any:
     same_sign = np.signbit(got) == np.signbit(right)
     near_zero = (np.abs(got) < 2 * rounding.FLUSH_ZONE * fmt.tiny) & (size < rounding.FLUSH_ZONE * fmt.tiny)
     near_end = (size > fmt.largest / 2) & (size < fmt.largest * 2)
-    delicate = near_end | (near_zero & ((verdict != RIGHT) | (not same_sign)))
+    delicate = near_end | (near_zero & ((verdict != RIGHT) | (error > 0.5) | (not same_sign)))
     return select(finite, select(error < _LARGEST_ERROR, error, _LARGEST_ERROR), -1.0), select(
         delicate, _DELICATE, verdict
     )
@@ -66,6 +66,7 @@ for _rule in (
     *(_rounded_if_due, _in_full, _in_short),
     *(rounding.spacing, rounding.overflowed, grading.clamp, grading.ulp_of, grading.overflows),
     *(grading.distance, grading.within_flush, grading.grade, grading.excuse, grading.measured),
+    grading.apart_from_flushing,
 ):
     register_jitable(**_OPTIONS)(_rule)
 
@@ -99,7 +100,8 @@ def _compiled(rules_digest: int) -> Any:
                     due = _rounded_if_due(rights[at], budget, fmt)
                     error[at], verdict[at] = _in_short(np.float64(values[at]), due, budget, fmt)
                 for at in range(values.size):
-                    flagged = (flag[at] & FREE > 0) | ((flag[at] > 0) & (verdict[at] != RIGHT))
+                    is_off = (verdict[at] != RIGHT) | (error[at] >= 0.5)
+                    flagged = (flag[at] & FREE > 0) | ((flag[at] > 0) & is_off)
                     unusual |= np.uint8(flagged | (verdict[at] == _DELICATE))
             if unusual:
                 scales = scale[block] if scale.size else np.zeros(values.size)

@@ -10,7 +10,16 @@ import numpy as np
 
 from opgauge.cases.families.draws import row_keys
 from opgauge.dtypes import Array
-from opgauge.judge.grading import ACCURACY, ANNEX_G, SPECIAL, SUBNORMAL, UNJUDGED, VALUE, ZERO_SIGN
+from opgauge.judge.grading import (
+    ACCURACY,
+    ANNEX_G,
+    SPECIAL,
+    SUBNORMAL,
+    UNJUDGED,
+    UNMEASURED,
+    VALUE,
+    ZERO_SIGN,
+)
 from opgauge.oracle.rounding import spacing
 from opgauge.results.model import HISTOGRAM_EDGES, ExponentError, Sweep
 from opgauge.sweep.screening import Screened
@@ -99,8 +108,8 @@ class Totals:
         return _joined([*self._worst.values(), *self._first_wrong])
 
     def record(self) -> Sweep:
-        """NaN or infinity on one side only goes in the last bin; what is only counted goes in none."""
-        binned = self.judged - self.verdicts[SUBNORMAL] - self.verdicts[ANNEX_G]
+        """NaN or infinity on one side only goes in the last bin; what is set apart goes in none."""
+        binned = self.judged - sum(self.verdicts[apart] for apart in (UNMEASURED, SUBNORMAL, ANNEX_G))
         above = [binned, *(count + self.verdicts[SPECIAL] for count in self._above), 0]
         return Sweep(
             exhaustive=self._space.exhaustive,

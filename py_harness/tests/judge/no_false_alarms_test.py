@@ -28,6 +28,12 @@ def test_an_engine_that_is_right_gets_no_finding(engine, op, dtype):
     assert sum(case.values for case in cases) > 0
 
 
+@pytest.mark.parametrize("name", ["arctan", "erf", "exp", "sin"])
+def test_a_flush_within_the_budget_is_not_the_largest_error(name):
+    cases = run_forms(FlushingEngine(), OPS[name], FLOAT32, ["array"])
+    assert 0.4 < cases[0].max_ulp <= 0.5
+
+
 def test_flushing_is_counted_and_is_a_finding_when_pedantic_or_undeclared():
     def array_case(engine, **options):
         return run_forms(engine, OPS["multiply"], FLOAT32, ["array"], **options)[0]
