@@ -24,7 +24,25 @@ def _gammaln(x: Array) -> Any:
     return np.where(np.isinf(x), np.inf, scipy.special.gammaln(x))
 
 
+def _skipping_flat_ends(function: np.ufunc) -> Callable[[Array], Any]:
+    """For a function that is monotonic on each side of 0. NumPy is up to ten times slower out of range."""
+
+    def evaluate(x: Array) -> Any:
+        if np.ndim(x) == 1 and x.size and x.dtype == float and not 0 < abs(function(x[0])) < np.inf:
+            ends = np.array([x.min(), x.max()])
+            low, high = function(ends)
+            if np.sign(ends).prod() > 0 and np.array_equal(low, high, equal_nan=True):
+                return np.full_like(x, low)
+        return function(x)
+
+    return evaluate
+
+
 _OWN: dict[str, Callable[..., Any]] = {
+    **{
+        name: _skipping_flat_ends(getattr(np, name))
+        for name in ("cosh", "exp", "exp2", "expm1", "log", "log2", "log10", "sinh")
+    },
     "complex": join_parts,
     "erfinv": lambda x: np.copysign(scipy.special.erfinv(x), x),
     "gammaln": _gammaln,

@@ -1,5 +1,7 @@
 """The float64 reference agrees with the multiple-precision one on every family."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ from opgauge.cases.pool import Pool
 from opgauge.dtypes import COMPLEX64, FLOAT32, INEXACT
 from opgauge.judge.grading import ZERO_SIGN
 from opgauge.judge.verdicts import Rules, verdicts
+from opgauge.oracle.fast import FastMath
 from opgauge.oracle.reference import Reference
 from opgauge.table.record import Elementwise
 from opgauge.table.registry import OPS
@@ -30,3 +33,11 @@ def test_the_exact_result_is_as_good_as_correctly_rounded_by_the_screen(op, dtyp
     error, verdict = verdicts(screen, rows, exact.rounded(rows), Rules())
     differs = (verdict >= ZERO_SIGN) | ((verdict == 0) & (error > (0.72 if dtype.is_complex else 0.51)))
     assert [(pool.families[row], *(each[row] for each in pool.operands)) for row in rows[differs][:4]] == []
+
+
+@pytest.mark.parametrize("name", ["cosh", "exp", "exp2", "expm1", "log", "log2", "log10", "sinh"])
+def test_skipping_a_flat_range_changes_no_value(name):
+    values = [-np.inf, -1e30, -800.0, -1.0, -0.0, 0.0, 1.0, 800.0, 1e30, np.inf, np.nan]
+    with np.errstate(all="ignore"):
+        for x in map(np.array, itertools.product(values, repeat=3)):
+            assert repr(getattr(FastMath(FLOAT32), name)(x)) == repr(getattr(np, name)(x))
