@@ -28,11 +28,15 @@ def _select(condition, if_true, if_false):  # type: ignore[no-untyped-def]
     return lambda condition, if_true, if_false: if_true if condition else if_false
 
 
+def _reciprocal(power_of_two: Any) -> Any:
+    return np.uint64(_TWICE_THE_BIAS - np.float64(power_of_two).view(np.uint64)).view(np.float64)
+
+
 def _rounded_if_due(right: Any, budget: float, fmt: Format) -> Any:
     if budget > 0.5:
         return right
     ulp = grading.ulp_of(np.abs(right), 0.0, fmt)
-    return rounding.overflowed(np.rint(right / ulp) * ulp, fmt.largest)
+    return rounding.overflowed(np.rint(right * _reciprocal(ulp)) * ulp, fmt.largest)
 
 
 def _in_full(got: Any, right: Any, scale: Any, flag: Any, budget: float, fmt: Format, flushes: bool) -> Any:
@@ -47,8 +51,7 @@ def _in_full(got: Any, right: Any, scale: Any, flag: Any, budget: float, fmt: Fo
 def _in_short(got: Any, right: Any, budget: float, fmt: Format) -> Any:
     """What `_in_full` comes to away from the ends of the range, at a quarter of its cost."""
     size, gap = np.abs(right), np.abs(got - right)
-    ulp = np.float64(rounding.spacing(size, fmt.tiny, fmt.eps))
-    error = gap * np.uint64(_TWICE_THE_BIAS - ulp.view(np.uint64)).view(np.float64)
+    error = gap * _reciprocal(rounding.spacing(size, fmt.tiny, fmt.eps))
     finite = (size <= fmt.largest) & (gap < np.inf)
     agrees = (got == right * np.inf) & (size > fmt.largest) | (got != got) & (right != right)
     wrong = select(finite, select(gap >= GROSS_SHARE * size, VALUE, ACCURACY), SPECIAL)
@@ -63,7 +66,7 @@ def _in_short(got: Any, right: Any, budget: float, fmt: Format) -> Any:
 
 
 for _rule in (
-    *(_rounded_if_due, _in_full, _in_short),
+    *(_reciprocal, _rounded_if_due, _in_full, _in_short),
     *(rounding.spacing, rounding.overflowed, grading.clamp, grading.ulp_of, grading.overflows),
     *(grading.distance, grading.within_flush, grading.grade, grading.excuse, grading.measured),
     grading.apart_from_flushing,
