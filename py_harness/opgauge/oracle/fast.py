@@ -20,6 +20,12 @@ def _sinpi(x: Array) -> Any:
     return np.sin(np.pi * (x - nearest)) * (1 - 2 * np.abs(np.fmod(nearest, 2)))
 
 
+def _erfinv(x: Array) -> Any:
+    # SciPy takes microseconds to refuse each value outside the domain.
+    inside = np.abs(x) <= 1
+    return np.where(inside, np.copysign(scipy.special.erfinv(np.where(inside, x, 0)), x), np.nan)
+
+
 def _gammaln(x: Array) -> Any:
     return np.where(np.isinf(x), np.inf, scipy.special.gammaln(x))
 
@@ -44,7 +50,7 @@ _OWN: dict[str, Callable[..., Any]] = {
         for name in ("cosh", "exp", "exp2", "expm1", "log", "log2", "log10", "sinh")
     },
     "complex": join_parts,
-    "erfinv": lambda x: np.copysign(scipy.special.erfinv(x), x),
+    "erfinv": _erfinv,
     "gammaln": _gammaln,
     "log1p": _log1p,
     "sinpi": _sinpi,

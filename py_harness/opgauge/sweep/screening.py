@@ -7,13 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from opgauge.dtypes import Array
+from opgauge.dtypes import BOOL, Array, DType
 from opgauge.judge import grading
 from opgauge.judge.verdicts import Rules, measured_errors, verdicts
 from opgauge.oracle.fast import FastMath
 from opgauge.oracle.reference import Reference, usable_scale
 from opgauge.oracle.rounding import canonical_bits
 from opgauge.sweep.space import Column, Space
+
+# As numbers, False and True are one ULP apart.
+_TRUTH_VALUES = grading.Format(tiny=1.0, eps=1.0, largest=2.0**24, last_step=1.0, has_infinity=True)
 
 
 class Screened(NamedTuple):
@@ -29,10 +32,14 @@ type Screen = Callable[[Sequence[Column], Array], Screened]
 
 def screen_for(space: Space, rules: Rules, thorough: bool) -> Screen:
     """A `thorough` screen asks the multiple-precision oracle about every result that looks wrong."""
-    types = (space.dtype, space.op.result(space.dtype))
-    if not thorough and all(dtype.kind == "float" and dtype.bits <= 32 for dtype in types):
+    result = space.op.result(space.dtype)
+    if not thorough and _is_narrow_float(space.dtype) and (_is_narrow_float(result) or result == BOOL):
         return _CompiledScreen(space, rules)
     return lambda columns, got: plain_screen(space, rules, thorough, columns, got)
+
+
+def _is_narrow_float(dtype: DType) -> bool:
+    return dtype.kind == "float" and dtype.bits <= 32
 
 
 def _withheld(columns: Sequence[Column]) -> Any:
@@ -66,7 +73,7 @@ class _CompiledScreen:
         result = space.op.result(space.dtype)
         self._rules = (
             float(space.op.budget.ulps(space.dtype)),
-            grading.format_of(result),
+            _TRUTH_VALUES if result == BOOL else grading.format_of(result),
             result in rules.excused,
         )
         self._flushed = [dtype in rules.excused for dtype in space.dtypes]
@@ -85,8 +92,8 @@ class _CompiledScreen:
 
         with np.errstate(all="ignore"):
             right = _whole(op.formula(m, *wide), size)
-            if op.scale:
-                scale, unbounded = usable_scale(_whole(op.scale(m, right, *wide), size), right)
+            if op.scale and np.any(stated := op.scale(m, right, *wide)):
+                scale, unbounded = usable_scale(_whole(stated, size), right)
                 mark(kernel.FREE, unbounded)
             mark(kernel.FREE, op.free and op.free(m, *wide))
             mark(kernel.FREE_SIGN, op.free_sign and op.free_sign(m, *wide))
@@ -101,7 +108,7 @@ class _CompiledScreen:
 
 def _whole(values: Any, size: int) -> Array:
     values = np.asarray(values, np.float64)
-    return values if values.size == size and values.ndim else np.resize(values, size)
+    return values if values.size == size and values.ndim else np.full(size, values)
 
 
 def _read_only(values: Array) -> Array:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from command_line import opgauge
-from opgauge.dtypes import BFLOAT16, BY_NAME, FLOAT16, FLOAT32
+from opgauge.dtypes import BFLOAT16, BOOL, BY_NAME, FLOAT16, FLOAT32
 from opgauge.engines.module import ModuleEngine
 from opgauge.judge.verdicts import Rules
 from opgauge.oracle import fast
@@ -13,12 +13,17 @@ from opgauge.oracle.reference import Reference
 from opgauge.sweep import screening
 from opgauge.sweep.pieces import Piece
 from opgauge.sweep.space import Space
+from opgauge.table.record import Elementwise
 from opgauge.table.registry import OPS
 from planted import ENGINE, cases_in, plant
 
 
 def numpy_with(**functions):
     return ModuleEngine(SimpleNamespace(__name__="planted", asarray=np.asarray, **functions))
+
+
+def is_predicate(op):
+    return type(op) is Elementwise and BFLOAT16 in op.dtypes and op.result(BFLOAT16) == BOOL
 
 
 def exact_exp(x):
@@ -35,6 +40,8 @@ def exact_exp(x):
         ("gammaln", "float16", [0]),
         ("maximum", "float8_e5m2", [0]),
         ("power", "float8_e4m3fn", [0]),
+        ("exp2", "float16", [0]),
+        ("erfinv", "bfloat16", [0]),
     ],
 )
 def test_the_compiled_screen_gives_the_judges_verdicts(op, dtype, chunks, pedantic):
@@ -51,6 +58,19 @@ def test_the_compiled_screen_gives_the_judges_verdicts(op, dtype, chunks, pedant
             screened = compiled(columns, got)
             assert np.array_equal(screened.verdicts, want.verdicts)
             assert np.array_equal(screened.errors, np.minimum(want.errors, FLOAT32.max).astype("f4"))
+
+
+@pytest.mark.parametrize("op", [op for op in OPS.values() if is_predicate(op)], ids=lambda op: op.name)
+def test_the_compiled_screen_gives_the_judges_verdicts_on_truth_values(op):
+    space, rules = Space(op, BFLOAT16, None, 0), Rules(frozenset([BFLOAT16]))
+    compiled = screening.screen_for(space, rules, thorough=False)
+    for chunk in {0, 1 % space.chunks, 0x7FC0 % space.chunks, 0xBF80 % space.chunks}:
+        columns = space.columns(chunk)
+        right = Reference(op, BFLOAT16, [column.values for column in columns]).rounded()
+        for got in (right, ~right, np.ones_like(right)):
+            want, screened = screening.plain_screen(space, rules, False, columns, got), compiled(columns, got)
+            assert np.array_equal(screened.verdicts, want.verdicts)
+            assert np.array_equal(screened.errors, want.errors)
 
 
 @pytest.mark.parametrize(("op", "dtype"), [("exp", "float16"), ("add", "int8"), ("where", "uint8")])
