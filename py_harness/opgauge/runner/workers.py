@@ -21,6 +21,7 @@ from opgauge.engines.registry import EngineSpec
 from opgauge.errors import UsageError
 from opgauge.results.model import Environment
 from opgauge.runner.environment import environment_of
+from opgauge.runner.strays import end_descendants, mark_descendants
 
 type Task[T] = Callable[[Engine], T]
 
@@ -136,6 +137,7 @@ class _Slot:
                 self._log.read_text(errors="replace")[-_LOG_TAIL:].strip() if self._log.exists() else ""
             )
             death = Death("crash", f"the engine died with {cause}\n{last_words}".strip())
+        end_descendants(str(self._log))
         self.is_ready, self._greeting = False, None
         return death
 
@@ -146,6 +148,7 @@ class _Slot:
     def join(self) -> None:
         if self._pool is not None:
             self._pool.join()
+            end_descendants(str(self._log))
 
 
 def _visible_gpus() -> list[str]:
@@ -168,6 +171,7 @@ def _gpu_settings(gpus: list[str], worker: int) -> dict[str, str]:
 def _prepare(log: Path, settings: Mapping[str, str]) -> None:
     """Native code writes past Python's streams, so the descriptors themselves go to the log."""
     os.environ.update(settings)
+    mark_descendants(str(log))
     descriptor = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
     for stream in (1, 2):
         os.dup2(descriptor, stream)

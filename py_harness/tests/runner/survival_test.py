@@ -1,5 +1,6 @@
 import json
 import os
+import select
 import signal
 import time
 
@@ -26,6 +27,25 @@ def test_a_death_is_one_finding_on_the_right_case(tmp_path, native_code, kind, w
     (finding,) = cases.pop("negative/int8/scalar")["findings"]
     assert finding["kind"] == kind and words in finding["message"]
     assert [case["status"] for case in cases.values()] == ["pass"] * 3
+
+
+@pytest.mark.parametrize("ending", ["os.abort()", "time.sleep(600)", "return -x"])
+def test_a_program_that_the_engine_starts_does_not_outlive_it(tmp_path, ending):
+    plant(
+        tmp_path,
+        f"""
+        def negative(x):
+            import subprocess
+            subprocess.Popen(["sleep", "600"], stdout=open("pipe", "w"))
+            {ending}
+        """,
+    )
+    os.mkfifo(tmp_path / "pipe")
+    with open(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)) as pipe:
+        selection = "--op negative --dtype int8 --form array --timeout 3"
+        opgauge("run", ENGINE, selection, cwd=tmp_path, status=int(ending != "return -x"))
+        # A pipe becomes readable when the last program that could write to it has ended.
+        assert select.select([pipe], [], [], 30)[0]
 
 
 def test_ctrl_c_keeps_the_results_so_far_and_leaves_no_worker(tmp_path):
