@@ -12,6 +12,8 @@ from command_line import CHECKOUT
 
 PACKAGE = CHECKOUT / "py_harness" / "opgauge"
 CLEAN = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+# Bazel's sandbox cannot write to the user's cache, and drops the settings that name certificates.
+CLEAN |= {"UV_NO_CACHE": "1", "UV_SYSTEM_CERTS": "1"}
 RUN = ["run", "--jobs", "1", "--op", "sqrt", "--dtype", "complex64", "--form", "array", "--json", "r.json"]
 
 

@@ -58,7 +58,8 @@ def _elementwise(call: Call, op: Elementwise, operands: Sequence[Array], family:
     families = np.full(firsts.size, family, object)
     positions = positions.reshape(aligned[0].shape)
     names = [promotion.type_name(operand) for operand in call.operands]
-    if op.promotes and len(set(names)) > 1 and (target := promotion.promoted(op, names)):
+    needs_promotion = len(set(names)) > 1 or dtype_of(columns[0]) not in op.dtypes
+    if op.promotes and needs_promotion and (target := promotion.promoted(op, names)):
         return promotion.promoted_sample(op, target, columns, families), positions
     dtype = next(dtype_of(column) for at, column in enumerate(columns) if at not in op.operand_dtypes)
     is_open = np.logical_or.reduce([left_open(op, dtype, at, column) for at, column in enumerate(columns)])

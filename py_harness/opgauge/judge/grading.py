@@ -50,7 +50,7 @@ def distance(got: Any, high: Any, low: Any, ulp: Any, fmt: Format) -> Any:
     """How many `ulp`s `got` is from the exact result. Infinity stands one step past the largest number."""
     anchor = clamp(high, fmt.largest)
     # A format with no infinity overflows to NaN, or stops at its largest number.
-    saturated = (got == anchor) & (anchor != high)
+    saturated = (got == anchor) & overflows(high, low, fmt)
     lacks_infinity = (got != got) | saturated if not fmt.has_infinity else False
     got = select(lacks_infinity & (high == high), np.copysign(np.inf, high), got)
     infinite = np.abs(got) > fmt.largest

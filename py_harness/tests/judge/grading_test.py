@@ -84,6 +84,14 @@ def test_a_result_of_another_shape_or_dtype_is_a_finding(got, kind):
     assert [finding.kind for finding in tally.result().findings] == [kind]
 
 
+def test_the_largest_number_is_no_overflow_where_the_exact_result_rounds_to_it():
+    dtype = BY_NAME["float8_e4m3fn"]
+    tally = Tally(Case(OPS["hypot"], dtype, "array"), XLA)
+    largest = from_text("448", dtype)
+    tally.add(trial_of_arrays(OPS["hypot"], [largest, from_text("64", dtype)]), largest[None])
+    assert tally.result().max_ulp == pytest.approx((math.hypot(448, 64) - 448) / 32)
+
+
 def test_a_value_that_the_oracle_cannot_decide_is_neither_right_nor_wrong():
     tally = Tally(Case(OPS["gammainc"], FLOAT64, "array"), XLA)
     tally.add(trial_of_arrays(OPS["gammainc"], [np.array([1e18]), np.array([1e18])]), np.array([[7.0]]))
