@@ -79,16 +79,15 @@ def grade(got: Any, high: Any, low: Any, scale: Any, budget: float, fmt: Format)
     return error, select(error > allowed, wrong, select(other_zero, ZERO_SIGN, RIGHT))
 
 
-def excuse(verdict: Any, free: Any, free_sign: Any, flushed_result: Any, flushed_operand: Any) -> Any:
+def excuse(
+    error: Any, verdict: Any, free: Any, free_sign: Any, flushed_result: Any, flushed_operand: Any
+) -> Any:
     """The verdict, once what the platform leaves open and what flushing explains are set apart."""
     verdict = select((verdict == ZERO_SIGN) & free_sign, RIGHT, verdict)
     flushed = (flushed_result & (verdict > ZERO_SIGN)) | (flushed_operand & (verdict != RIGHT))
-    return select(free, UNJUDGED, select(flushed, SUBNORMAL, verdict))
-
-
-def apart_from_flushing(error: Any, verdict: Any, flushed: Any) -> Any:
-    """A flush within the budget is right. If it were measured, the largest error would equal the budget."""
-    return select(flushed & (verdict == RIGHT) & (error > 0.5), UNMEASURED, verdict)
+    # A flush within the budget is right. If it were measured, the largest error would equal the budget.
+    harmless = (flushed_result | flushed_operand) & (verdict == RIGHT) & (error > 0.5)
+    return select(free, UNJUDGED, select(flushed, SUBNORMAL, select(harmless, UNMEASURED, verdict)))
 
 
 def measured(error: Any, verdict: Any, is_finite: Any) -> Any:

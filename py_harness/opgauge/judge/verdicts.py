@@ -44,13 +44,14 @@ def verdicts(reference: Reference, positions: Array, got: Array, rules: Rules) -
     finer_point = verdict == ANNEX_G
     verdict[finer_point] = SPECIAL
     free = at(reference.undecided) | (False if reference.free is None else at(reference.free))
-    flushed = result.real in rules.excused and flushed
-    flushed_operand = reference.rows_with_subnormals(rules.excused)[rows]
-    free_sign = result.is_inexact and at(reference.free_sign)
-    verdict = grading.excuse(verdict, free, free_sign, flushed, flushed_operand)
-    # A complex result's error may come from a part that is far from being flushed.
-    all_flushed = np.any(flushed) and flushed & (np.abs(high) < FLUSH_ZONE * result.tiny)
-    verdict = grading.apart_from_flushing(error, verdict, all_flushed | flushed_operand)
+    verdict = grading.excuse(
+        error,
+        verdict,
+        free,
+        result.is_inexact and at(reference.free_sign),
+        result.real in rules.excused and flushed,
+        reference.rows_with_subnormals(rules.excused)[rows],
+    )
     if not rules.pedantic and (reference.dtype.is_complex or result.is_complex):
         if not getattr(reference.op, "signed_zero_parts", False):
             finer_point |= verdict == ZERO_SIGN
@@ -99,4 +100,6 @@ def _grade_complex(
     small = [np.abs(h) < FLUSH_ZONE * fmt.tiny for _, h, _ in parts]
     within = [np.abs(g - h) <= reference.budget * ulp for g, h, _ in parts]
     # Each part is flushed by itself.
-    return error, verdict, np.logical_and(*((n & s) | w for n, s, w in zip(near, small, within, strict=True)))
+    flushed = np.logical_and(*((n & s) | w for n, s, w in zip(near, small, within, strict=True)))
+    # Within the budget, the error may come from a part that is far from being flushed.
+    return error, verdict, flushed & ((error > reference.budget) | (norm < FLUSH_ZONE * fmt.tiny))

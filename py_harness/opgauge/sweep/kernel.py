@@ -42,9 +42,9 @@ def _rounded_if_due(right: Any, budget: float, fmt: Format) -> Any:
 def _in_full(got: Any, right: Any, scale: Any, flag: Any, budget: float, fmt: Format, flushes: bool) -> Any:
     error, verdict = grading.grade(got, right, 0.0, scale, budget, fmt)
     flushed = flushes & grading.within_flush(got, right, budget, fmt)
-    flushed_operand = flag & FLUSHED_OPERAND > 0
-    verdict = grading.excuse(verdict, flag & FREE > 0, flag & FREE_SIGN > 0, flushed, flushed_operand)
-    verdict = grading.apart_from_flushing(error, verdict, flushed | flushed_operand)
+    verdict = grading.excuse(
+        error, verdict, flag & FREE > 0, flag & FREE_SIGN > 0, flushed, flag & FLUSHED_OPERAND > 0
+    )
     return grading.clamp(grading.measured(error, verdict, np.abs(got) < np.inf), _LARGEST_ERROR), verdict
 
 
@@ -69,7 +69,6 @@ for _rule in (
     *(_reciprocal, _rounded_if_due, _in_full, _in_short),
     *(rounding.spacing, rounding.overflowed, grading.clamp, grading.ulp_of, grading.overflows),
     *(grading.distance, grading.within_flush, grading.grade, grading.excuse, grading.measured),
-    grading.apart_from_flushing,
 ):
     register_jitable(**_OPTIONS)(_rule)
 
@@ -103,6 +102,7 @@ def _compiled(rules_digest: int) -> Any:
                     due = _rounded_if_due(rights[at], budget, fmt)
                     error[at], verdict[at] = _in_short(np.float64(values[at]), due, budget, fmt)
                 for at in range(values.size):
+                    # In float32, an error just over a half may have been rounded down to it.
                     is_off = (verdict[at] != RIGHT) | (error[at] >= 0.5)
                     flagged = (flag[at] & FREE > 0) | ((flag[at] > 0) & is_off)
                     unusual |= np.uint8(flagged | (verdict[at] == _DELICATE))
