@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from opgauge.errors import UsageError
 from opgauge.expectations.compacting import rows_for
 from opgauge.expectations.model import CaseKey, Ceiling, Ceilings, Expectation, FindingKey, key_of
-from opgauge.expectations.reading import SHIPPED, read_expectations
+from opgauge.expectations.reading import read_expectations, shipped_files
 from opgauge.expectations.writing import UNEXPLAINED, expectations_for, render_file
 from opgauge.files import write_atomically
 from opgauge.reports.findings_page import render_shipped
@@ -83,8 +83,8 @@ def _with_margin(ceilings: Ceilings) -> Ceilings:
 
 def main(paths: Sequence[str]) -> int:
     runs = [read_results(Path(path)) for path in paths]
-    shipped = SHIPPED / f"{runs[0].environment.engine}.toml"
-    entries = refreshed(read_expectations(shipped).expectation if shipped.exists() else [], runs)
+    shipped = shipped_files()[runs[0].environment.engine]
+    entries = refreshed(read_expectations(shipped).expectation, runs)
     write_atomically(shipped, render_file(entries))
     write_atomically(_PAGE, render_shipped())
     unexplained = [entry.reason for entry in entries if entry.reason.startswith(UNEXPLAINED)]

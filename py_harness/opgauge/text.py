@@ -7,7 +7,7 @@ import numpy as np
 
 from opgauge.dtypes import Array, DType, dtype_of
 from opgauge.errors import UsageError
-from opgauge.oracle.rounding import join_parts, round_to
+from opgauge.numerics.rounding import join_parts, round_to
 
 _NUMBER = r"(?:0x[0-9a-f.]+(?:p[-+]?\d+)?|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?|nan)"
 _COMPLEX = re.compile(rf"(?:(?P<real>[-+]?{_NUMBER})(?=[-+]))?(?P<imag>[-+]?{_NUMBER}?)[ji]")

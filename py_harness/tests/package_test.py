@@ -44,7 +44,7 @@ def test_the_wheel_holds_every_file_of_the_package(source, wheel):
     root = source / "py_harness"
     files = {path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file()}
     assert {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name} == files
-    assert {"opgauge/py.typed", "opgauge/expectations/known/jax.toml"} <= files
+    assert {"opgauge/py.typed", "opgauge/engines/jax_engine/jax.toml"} <= files
 
 
 @pytest.mark.nightly

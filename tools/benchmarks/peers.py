@@ -11,7 +11,7 @@ from opgauge.cases.call import Call, Parameter
 from opgauge.cases.families.draws import as_dtype
 from opgauge.dtypes import BY_NAME, Array, DType
 from opgauge.engines.registry import EngineSpec
-from opgauge.oracle.fast import FastMath
+from opgauge.numerics.fast import FastMath
 from opgauge.sweep.space import Space
 from opgauge.table.record import Elementwise
 from opgauge.table.registry import OPS

@@ -10,9 +10,9 @@ from opgauge.cases.elementwise import Forms, body_and_tail, trial_of_rows
 from opgauge.cases.families.draws import both_signs, distinct, every_value, flat, generator, neighbours
 from opgauge.cases.families.values import core_of, families_of
 from opgauge.dtypes import ALL, INTEGERS, Array, DType
-from opgauge.oracle.fast import FastMath
+from opgauge.numerics.fast import FastMath
+from opgauge.numerics.rounding import ulp_at
 from opgauge.oracle.reference import Reference
-from opgauge.oracle.rounding import ulp_at
 from opgauge.table.record import Conversion
 from opgauge.table.representation import out_of_range
 

@@ -14,8 +14,8 @@ from opgauge.errors import UsageError, unknown_name
 # Each engine's module and class, and the extra that installs its framework.
 _BUILT_IN = {
     "jax": ("jax_engine", "JaxEngine", "jax"),
-    "tf": ("tf_engine", "TensorFlowEngine", "tf"),
-    "tf-xla": ("tf_engine", "TensorFlowXlaEngine", "tf"),
+    "tf": ("tensorflow.engine", "TensorFlowEngine", "tf"),
+    "tf-xla": ("tensorflow.engine", "TensorFlowXlaEngine", "tf"),
     "tflite": ("tflite", "TfliteEngine", "tflite"),
     "iree": ("iree", "IreeEngine", "iree"),
 }

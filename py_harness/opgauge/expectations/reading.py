@@ -14,12 +14,12 @@ from opgauge.expectations.model import FORMAT, Cases, Expectation, ExpectationsF
 from opgauge.files import read_text
 from opgauge.table.registry import op_named
 
-SHIPPED = Path(__file__).parent / "known"
+ENGINES = Path(__file__).parents[1] / "engines"
 
 
 def shipped_files() -> dict[str, Path]:
     """By engine."""
-    return {path.stem: path for path in sorted(SHIPPED.glob("*.toml"))}
+    return {path.stem: path for path in sorted(ENGINES.glob("*/*.toml"), key=lambda path: path.name)}
 
 
 def read_expectations(path: Path) -> ExpectationsFile:

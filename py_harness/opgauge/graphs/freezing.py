@@ -10,7 +10,7 @@ from opgauge.cases.case import Case
 from opgauge.cases.given import trial_of_arrays
 from opgauge.dtypes import Array, dtype_of
 from opgauge.engines.base import Unsupported
-from opgauge.engines.tf_spelling import MEANINGS
+from opgauge.engines.tensorflow.spelling import MEANINGS
 from opgauge.engines.tflite import refusal_in
 from opgauge.errors import UsageError
 from opgauge.graphs.case import GraphCase

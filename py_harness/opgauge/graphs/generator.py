@@ -37,7 +37,7 @@ class GraphCaseGenerator(ABC):
     def build(self, *operands: Any, **attributes: Any) -> Any:
         """The output tensor, or a list of them. By default, the op as the `tf` engine spells it."""
         from opgauge.cases.call import Call
-        from opgauge.engines.tf_spelling import spelling
+        from opgauge.engines.tensorflow.spelling import spelling
 
         return Call(self.record, (), attributes).function(spelling)(*operands)
 

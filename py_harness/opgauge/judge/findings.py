@@ -11,9 +11,9 @@ from opgauge.cases.case import Case, Sample, Trial
 from opgauge.dtypes import INT64, Array
 from opgauge.judge.grading import ACCURACY, ANNEX_G, SPECIAL, SUBNORMAL, VALUE, ZERO_SIGN
 from opgauge.judge.verdicts import Rules, measured_errors, verdicts
-from opgauge.oracle.exact import FULL_PRECISION
+from opgauge.numerics.exact import FULL_PRECISION
+from opgauge.numerics.rounding import canonical_bits
 from opgauge.oracle.reference import Reference
-from opgauge.oracle.rounding import canonical_bits
 from opgauge.results.model import CaseResult, Finding, Kind
 from opgauge.table.record import Elementwise, Lanewise
 from opgauge.text import to_text

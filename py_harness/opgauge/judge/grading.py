@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from opgauge.branchless import select
 from opgauge.dtypes import DType
-from opgauge.oracle.rounding import FLUSH_ERROR, FLUSH_ZONE, spacing
+from opgauge.numerics.branchless import select
+from opgauge.numerics.rounding import FLUSH_ERROR, FLUSH_ZONE, spacing
 
 RIGHT, UNJUDGED, UNMEASURED, SUBNORMAL, ANNEX_G, ZERO_SIGN, ACCURACY, VALUE, SPECIAL = range(9)
 GROSS_SHARE = 0.1

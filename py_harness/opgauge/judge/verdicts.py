@@ -8,8 +8,8 @@ import numpy as np
 from opgauge.dtypes import Array, DType
 from opgauge.judge import grading
 from opgauge.judge.grading import ACCURACY, ANNEX_G, RIGHT, SPECIAL, VALUE, ZERO_SIGN
+from opgauge.numerics.rounding import FLUSH_ERROR, FLUSH_ZONE
 from opgauge.oracle.reference import Reference
-from opgauge.oracle.rounding import FLUSH_ERROR, FLUSH_ZONE
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ import gmpy2
 import numpy as np
 
 from opgauge.dtypes import Array, DType, dtype_of
-from opgauge.oracle import exact
-from opgauge.oracle.fast import FastMath
-from opgauge.oracle.rounding import canonical_bits, is_subnormal, join_parts, round_wide, wrap_to
+from opgauge.numerics import exact
+from opgauge.numerics.fast import FastMath
+from opgauge.numerics.rounding import canonical_bits, is_subnormal, join_parts, round_wide, wrap_to
 from opgauge.table.record import Op
 
 

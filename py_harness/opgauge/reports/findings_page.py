@@ -20,7 +20,7 @@ The wrong results that opgauge ships as known: one row per cause, gross errors f
 input. The right values are the oracle's. The reasons are model-labelled.
 
 `tools/env python -m opgauge.reports.findings_page` writes this page from
-[the shipped expectations](../py_harness/opgauge/expectations/known), and a test keeps the two in step.
+[the shipped expectations](../py_harness/opgauge/engines), and a test keeps the two in step.
 """
 _HEADER = ("Ops and dtypes", "Cause", "Input", "Result", "Right value", "See it yourself")
 

@@ -33,7 +33,7 @@ class _Dialect:
 
 
 _JAX = {"jax": "jax", "jnp": "jax.numpy"}, "jnp.asarray", "opgauge.engines.jax_engine"
-_TENSORFLOW = {"tf": "tensorflow"}, "tf.constant", "opgauge.engines.tf_spelling"
+_TENSORFLOW = {"tf": "tensorflow"}, "tf.constant", "opgauge.engines.tensorflow.spelling"
 _DIALECTS = {
     "jax": _Dialect("jax", *_JAX),
     "iree": _Dialect("iree", *_JAX),

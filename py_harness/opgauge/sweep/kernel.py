@@ -8,11 +8,11 @@ import numba
 import numpy as np
 from numba.extending import overload, register_jitable
 
-from opgauge.branchless import select
 from opgauge.dtypes import Array
 from opgauge.judge import grading
 from opgauge.judge.grading import ACCURACY, GROSS_SHARE, RIGHT, SPECIAL, VALUE, Format
-from opgauge.oracle import rounding
+from opgauge.numerics import rounding
+from opgauge.numerics.branchless import select
 
 FREE, FREE_SIGN, FLUSHED_OPERAND = 1, 2, 4
 _LARGEST_ERROR = float(np.finfo(np.float32).max)

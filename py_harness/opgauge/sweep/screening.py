@@ -10,9 +10,9 @@ import numpy as np
 from opgauge.dtypes import BOOL, Array, DType
 from opgauge.judge import grading
 from opgauge.judge.verdicts import Rules, measured_errors, verdicts
-from opgauge.oracle.fast import FastMath
+from opgauge.numerics.fast import FastMath
+from opgauge.numerics.rounding import canonical_bits
 from opgauge.oracle.reference import Reference, usable_scale
-from opgauge.oracle.rounding import canonical_bits
 from opgauge.sweep.space import Column, Space
 
 # As numbers, False and True are one ULP apart.

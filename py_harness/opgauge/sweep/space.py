@@ -10,7 +10,7 @@ import numpy as np
 from opgauge.cases.families.draws import as_dtype, generator
 from opgauge.cases.pool import admit
 from opgauge.dtypes import FLOAT32, Array, DType
-from opgauge.oracle.rounding import is_subnormal, join_parts
+from opgauge.numerics.rounding import is_subnormal, join_parts
 from opgauge.table.record import Elementwise
 
 MOST_EXHAUSTIVE_BITS = 32

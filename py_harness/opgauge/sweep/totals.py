@@ -20,7 +20,7 @@ from opgauge.judge.grading import (
     VALUE,
     ZERO_SIGN,
 )
-from opgauge.oracle.rounding import spacing
+from opgauge.numerics.rounding import spacing
 from opgauge.results.model import HISTOGRAM_EDGES, ExponentError, Sweep
 from opgauge.sweep.screening import Screened
 from opgauge.sweep.space import Column, Space

@@ -9,7 +9,7 @@ from operator import and_, or_
 from typing import Any
 
 from opgauge.dtypes import FLOAT64, WIDE_FLOATS, Array
-from opgauge.oracle.rounding import FLUSH_ERROR, FLUSH_ZONE
+from opgauge.numerics.rounding import FLUSH_ERROR, FLUSH_ZONE
 from opgauge.table import arithmetic, transcendental
 from opgauge.table.record import Elementwise, Formula, always
 

@@ -20,7 +20,7 @@ from opgauge.dtypes import (
     Array,
     DType,
 )
-from opgauge.oracle.rounding import round_wide, ulp_at
+from opgauge.numerics.rounding import round_wide, ulp_at
 from opgauge.table.arithmetic import one
 from opgauge.table.budgets import EXACT, ROUNDED, opencl
 from opgauge.table.record import Conversion, Elementwise, real_part

@@ -10,7 +10,7 @@ from opgauge.cases.call import Call, Constant
 from opgauge.cases.given import given_trial
 from opgauge.dtypes import BFLOAT16, FLOAT32, FLOAT64, Array, dtype_of
 from opgauge.engines.base import Engine, Feeds, Program
-from opgauge.oracle.rounding import is_subnormal, join_parts
+from opgauge.numerics.rounding import is_subnormal, join_parts
 
 
 class ExactEngine(Engine):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opgauge.dtypes import ALL, FLOATS, INTEGERS
-from opgauge.oracle.rounding import canonical_bits, round_wide, wrap_to
+from opgauge.numerics.rounding import canonical_bits, round_wide, wrap_to
 from opgauge.text import from_text, to_text
 
 seeded = settings(derandomize=True, max_examples=80, deadline=None, database=None)

@@ -9,7 +9,7 @@ from opgauge.cases.pool import Pool
 from opgauge.dtypes import COMPLEX64, FLOAT32, INEXACT
 from opgauge.judge.grading import ZERO_SIGN
 from opgauge.judge.verdicts import Rules, verdicts
-from opgauge.oracle.fast import FastMath
+from opgauge.numerics.fast import FastMath
 from opgauge.oracle.reference import Reference
 from opgauge.table.record import Elementwise
 from opgauge.table.registry import OPS

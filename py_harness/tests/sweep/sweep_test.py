@@ -8,7 +8,7 @@ from command_line import opgauge
 from opgauge.dtypes import BFLOAT16, BOOL, BY_NAME, FLOAT16, FLOAT32
 from opgauge.engines.module import ModuleEngine
 from opgauge.judge.verdicts import Rules
-from opgauge.oracle import fast
+from opgauge.numerics import fast
 from opgauge.oracle.reference import Reference
 from opgauge.sweep import screening
 from opgauge.sweep.pieces import Piece

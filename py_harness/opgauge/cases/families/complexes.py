@@ -17,7 +17,7 @@ from opgauge.cases.families.draws import (
 )
 from opgauge.cases.families.floats import float_core, float_families, huge_periodic, specials, subnormals
 from opgauge.dtypes import Array, DType
-from opgauge.oracle.rounding import join_parts
+from opgauge.numerics.rounding import join_parts
 
 _ZEROS = both_signs(0)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from opgauge.dtypes import Array, DType
-from opgauge.oracle.rounding import round_to, round_wide, ulp_at, wrap_to
+from opgauge.numerics.rounding import round_to, round_wide, ulp_at, wrap_to
 
 type Families = Mapping[str, Array]
 

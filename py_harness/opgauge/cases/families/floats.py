@@ -18,7 +18,7 @@ from opgauge.cases.families.draws import (
     random_signs,
 )
 from opgauge.dtypes import Array, DType
-from opgauge.oracle.rounding import round_wide
+from opgauge.numerics.rounding import round_wide
 
 
 def specials(dtype: DType) -> Array:

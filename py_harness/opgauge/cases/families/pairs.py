@@ -18,7 +18,7 @@ from opgauge.cases.families.draws import (
 from opgauge.cases.families.integers import random_integers
 from opgauge.cases.families.values import families_of
 from opgauge.dtypes import Array, DType
-from opgauge.oracle.rounding import join_parts, round_wide, ulp_at
+from opgauge.numerics.rounding import join_parts, round_wide, ulp_at
 
 type Pairs = Mapping[str, tuple[Array, Array]]
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from opgauge.branchless import select
 from opgauge.dtypes import Array, DType
+from opgauge.numerics.branchless import select
 
 # Where subnormals are flushed, a result under FLUSH_ZONE smallest normals may be FLUSH_ERROR of them off.
 FLUSH_ZONE, FLUSH_ERROR = 32.0, 2.0

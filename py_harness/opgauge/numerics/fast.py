@@ -7,7 +7,7 @@ import numpy as np
 import scipy.special
 
 from opgauge.dtypes import Array, DType
-from opgauge.oracle.rounding import join_parts
+from opgauge.numerics.rounding import join_parts
 
 
 def _log1p(x: Array) -> Any:

@@ -8,8 +8,8 @@ import gmpy2
 import numpy as np
 
 from opgauge.dtypes import Array, DType
-from opgauge.oracle import special
-from opgauge.oracle.rounding import join_parts, ulp_at
+from opgauge.numerics import special
+from opgauge.numerics.rounding import join_parts, ulp_at
 
 # Holds the sum of any two float64 numbers exactly.
 FULL_PRECISION = 2200

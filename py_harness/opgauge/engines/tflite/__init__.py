@@ -12,7 +12,7 @@ from ai_edge_litert.interpreter import Interpreter
 from opgauge.cases.call import Call
 from opgauge.dtypes import Array
 from opgauge.engines.base import Program, Unsupported
-from opgauge.engines.tf_engine import TensorFlowEngine
+from opgauge.engines.tensorflow.engine import TensorFlowEngine
 from opgauge.errors import UsageError
 
 # The converter lets through many pairs of op and dtype that the interpreter then declines.

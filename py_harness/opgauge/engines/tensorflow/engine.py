@@ -8,9 +8,9 @@ import tensorflow as tf
 
 from opgauge.cases.call import Call
 from opgauge.dtypes import BFLOAT16, FLOAT32, FLOAT64, Array
-from opgauge.engines import tf_spelling
 from opgauge.engines.base import Engine, Program, Unsupported
 from opgauge.engines.spelling import Function
+from opgauge.engines.tensorflow import spelling as tf_spelling
 from opgauge.errors import UsageError
 
 _NO_KERNEL = re.compile(

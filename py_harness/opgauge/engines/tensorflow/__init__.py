@@ -1,0 +1,1 @@
+"""TensorFlow: its eager kernels, its graphs, and XLA."""
