@@ -17,7 +17,7 @@ def started(*arguments, cwd, **options):
     words = [word for each in arguments for word in (each.split() if isinstance(each, str) else [each])]
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     command = [sys.executable, "-m", "opgauge", *words]
-    return subprocess.Popen(command, cwd=cwd, env=environment(), **streams, **options)
+    return subprocess.Popen(command, cwd=cwd, env=environment(), **streams | options)
 
 
 def opgauge(*arguments, cwd, status=0):

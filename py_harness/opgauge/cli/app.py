@@ -1,9 +1,12 @@
 """The `opgauge` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import io
 import sys
+from typing import Annotated
 
 import typer
 
+from opgauge import __version__
 from opgauge.cli.accept import accept
 from opgauge.cli.check import check
 from opgauge.cli.diff import diff
@@ -28,9 +31,29 @@ for command in (run, check, sweep, merge, diff, accept, report, repro, export):
     app.command()(command)
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"opgauge {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # An engine's message may hold what the terminal lacks.
+            stream.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="opgauge")
     except UsageError as error:
-        print(f"error: {error}", file=sys.stderr)
+        from opgauge.reports.phrases import printable
+
+        print(printable(f"error: {error}"), file=sys.stderr)
         sys.exit(2)

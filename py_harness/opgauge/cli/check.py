@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 def check(
     values: Annotated[
         list[str],
-        typer.Argument(metavar="-- VALUE...", help="One per operand: -0.0, nan, 1e-8j, 0x1.8p3, '[1, 2]'."),
+        typer.Argument(
+            metavar="-- VALUE...", help="One per operand: -0.0, 1e-8j, '[1, 2]', a repr, or FILE.npy."
+        ),
     ],
     op: Annotated[str, typer.Option(metavar="NAME")],
     dtype: Annotated[str, typer.Option(metavar="NAME")],

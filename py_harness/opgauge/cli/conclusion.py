@@ -1,19 +1,18 @@
-"""How `run`, `sweep` and `merge` show progress, and end."""
+"""How `run`, `sweep` and `merge` end."""
 
-import os
-import signal
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
 import typer
 from msgspec.structs import replace
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
+from opgauge.cli.terminal import console_for
 from opgauge.errors import UsageError
 from opgauge.expectations import Expectations
+from opgauge.files import require_writable
 from opgauge.reports.junit import write_junit
 from opgauge.reports.summary import exit_status, print_summary
 from opgauge.results.model import FORMAT, CaseResult, Environment, Results, Shard
@@ -26,22 +25,30 @@ class Outputs:
     junit: Path | None
     strict: bool
     verbose: bool
+    # The files that the command reads, which no output may replace.
+    inputs: Sequence[Path] = ()
 
     def __post_init__(self) -> None:
-        # Found out now, not after the work is done.
-        for path in filter(None, (self.json, self.junit)):
-            if path.is_dir() or not os.access(path.parent, os.W_OK):
-                why = "it is a directory" if path.is_dir() else f"{path.parent} is not a writable directory"
-                raise UsageError(f"cannot write {path}: {why}")
+        require_writable({"--json": self.json, "--junit": self.junit}, self.inputs)
 
     def conclude(self, results: Results, known: Expectations) -> NoReturn:
-        if self.json:
-            write_results(results, self.json)
-        if self.junit:
-            write_junit(results, self.junit)
+        """Each file and the summary is written even if another cannot be."""
         stale = known.stale(results.cases)
-        print_summary(results, stale, Console(), self.verbose)
+        failures = []
+        for write, path in ((write_results, self.json), (write_junit, self.junit)):
+            try:
+                if path is not None:
+                    write(results, path)
+            except UsageError as error:
+                failures.append(str(error))
+        print_summary(results, stale, console_for(sys.stdout), self.verbose)
+        if failures:
+            raise UsageError("; ".join(failures))
         raise typer.Exit(exit_status(results, stale, self.strict))
+
+
+def input_files(expectations: Sequence[Path] | None, plugin: str | None) -> list[Path]:
+    return [*(expectations or []), *([Path(plugin)] if plugin else [])]
 
 
 def results_of(
@@ -59,21 +66,3 @@ def results_of(
         partial=partial,
         shard=shard,
     )
-
-
-def gather[T](items: Iterable[T], total: int, unit: str, keep: Callable[[T], None]) -> bool:
-    """Keeps each item, with a progress bar on a terminal. Says whether it was interrupted."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-        bar = progress.add_task(unit, total=total)
-        try:
-            for item in items:
-                keep(item)
-                progress.advance(bar)
-        except KeyboardInterrupt:
-            # A second Ctrl-C must not cost the results so far.
-            signal.signal(signal.SIGINT, signal.SIG_IGN)
-            return True
-    return False

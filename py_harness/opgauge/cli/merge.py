@@ -22,7 +22,7 @@ def merge(
     from opgauge.results.merge import SWEEP_FORM, merge_shards
     from opgauge.results.store import read_results
 
-    outputs = Outputs(json, junit, strict, verbose)
+    outputs = Outputs(json, junit, strict, verbose, [*shards, *(expectations or [])])
     results = merge_shards([(str(path), read_results(path)) for path in shards])
     known = load(results.environment.engine, results.environment.backend, expectations or [])
     # A run's case keeps its shard's verdict. A sweep's counts are whole only now.

@@ -16,12 +16,19 @@ def repro(
         str | None, typer.Option(metavar="NAME", help="By default, the worst finding's.")
     ] = None,
     kind: Annotated[str | None, typer.Option(metavar="NAME", help="By default, the worst finding's.")] = None,
+    engine: Annotated[
+        str | None, typer.Option(metavar="E", help="By default the file's, if that comes with opgauge.")
+    ] = None,
+    plugin: options.Plugin = None,
     timeout: options.Timeout = 30,
 ) -> None:
     """Write what a bug report needs: the smallest failing input, a script and the StableHLO."""
     from opgauge.repro.bundle import choose, write_bundle
+    from opgauge.repro.trust import engine_to_start
     from opgauge.results.store import read_results
 
     recorded = read_results(results)
-    for line in write_bundle(recorded.environment, choose(recorded, case_id, family, kind), output, timeout):
+    chosen = choose(recorded, case_id, family, kind)
+    spec = engine_to_start(recorded.environment, engine, plugin)
+    for line in write_bundle(spec, recorded.environment, chosen, output, timeout):
         typer.echo(line)

@@ -26,7 +26,8 @@ def run(
     verbose: options.Verbose = False,
 ) -> None:
     """Judge the op table, or part of it, on an engine."""
-    from opgauge.cli.conclusion import Outputs, gather, results_of
+    from opgauge.cli.conclusion import Outputs, input_files, results_of
+    from opgauge.cli.gathering import gather
     from opgauge.engines.registry import EngineSpec
     from opgauge.expectations import load
     from opgauge.results.model import CaseResult
@@ -37,7 +38,7 @@ def run(
     spec = EngineSpec(engine, backend, plugin)
     selection = Selection.named(op or [], dtype or [], form or [])
     part = parse_shard(shard) if shard else None
-    outputs = Outputs(json, junit, strict, verbose)
+    outputs = Outputs(json, junit, strict, verbose, input_files(expectations, plugin))
     cases: list[CaseResult] = []
     with Workers(spec, jobs, timeout, tasks=selection.pairs()) as workers:
         known = load(engine, backend, expectations or [])
@@ -46,7 +47,7 @@ def run(
             batches_of(selection.cases(workers.features), seed, pedantic), part
         )
         total = sum(len(batch.forms) for batch in batches)
-        interrupted = gather(run_batches(workers, batches), total, "cases", cases.append)
+        interrupted = gather(workers, run_batches(workers, batches), total, "cases", cases.append)
     judged = map(known.apply, cases)
     outputs.conclude(
         results_of(workers.environment, seed, pedantic, judged, interrupted, shard_record), known

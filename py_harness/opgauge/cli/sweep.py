@@ -36,7 +36,8 @@ def sweep(
     verbose: options.Verbose = False,
 ) -> None:
     """Judge every input of an op, or a stratified sample where there are more than 2**32."""
-    from opgauge.cli.conclusion import Outputs, gather, results_of
+    from opgauge.cli.conclusion import Outputs, input_files, results_of
+    from opgauge.cli.gathering import gather
     from opgauge.engines.registry import EngineSpec
     from opgauge.expectations import load
     from opgauge.results.combine import combine
@@ -50,7 +51,7 @@ def sweep(
     pieces, shard_record = take_shard(
         pieces_of(Selection.named(op, dtype), samples, seed, pedantic), parse_shard(shard) if shard else None
     )
-    outputs = Outputs(json, junit, strict, verbose)
+    outputs = Outputs(json, junit, strict, verbose, input_files(expectations, plugin))
     cases: dict[str, CaseResult] = {}
 
     def keep(part: CaseResult) -> None:
@@ -59,7 +60,7 @@ def sweep(
     with Workers(spec, jobs, timeout, tasks=len(pieces)) as workers:
         known = load(engine, backend, expectations or [])
         workers.wait_for_engine()
-        interrupted = gather(run_pieces(workers, pieces), len(pieces), "pieces", keep)
+        interrupted = gather(workers, run_pieces(workers, pieces), len(pieces), "pieces", keep)
     judged = map(known.apply, cases.values())
     outputs.conclude(
         results_of(workers.environment, seed, pedantic, judged, interrupted, shard_record), known

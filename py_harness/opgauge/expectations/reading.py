@@ -43,6 +43,8 @@ def parse_expectations(text: str, path: Path) -> ExpectationsFile:
             _standardise_names(record.cases, f"$.ran[{index}].cases")
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, UsageError) as error:
         raise UsageError(f"{path}: {error}") from None
+    except RecursionError:
+        raise UsageError(f"{path}: it is nested too deeply to be an expectations file") from None
     return file
 
 

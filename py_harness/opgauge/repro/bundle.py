@@ -1,6 +1,5 @@
 """The folder that `opgauge repro` writes."""
 
-import os
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -19,9 +18,9 @@ from opgauge.repro.probe import Probe
 from opgauge.repro.script import SCRIPT, WriteScript
 from opgauge.repro.search import Search
 from opgauge.repro.tasks import Witness
+from opgauge.repro.trust import notes_on_flags
 from opgauge.results.model import CaseResult, Environment, Finding, Results
 from opgauge.results.ranking import BLOCKING, Occurrence, example_order
-from opgauge.runner.environment import FLAGS
 from opgauge.runner.workers import Death, Workers
 from opgauge.text import from_text, to_text
 
@@ -57,13 +56,14 @@ def choose(results: Results, case_id: str, family: str | None, kind: str | None)
     return min(occurrences, key=lambda each: (each.finding.reason is not None, example_order(each)))
 
 
-def write_bundle(recorded: Environment, chosen: Occurrence, folder: Path, timeout: float) -> list[str]:
+def write_bundle(
+    spec: EngineSpec, recorded: Environment, chosen: Occurrence, folder: Path, timeout: float
+) -> list[str]:
     """Gives the lines to tell the user."""
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"cannot write to {folder}: it is not a directory")
     case, finding = chosen
-    os.environ.update({name: value for name, value in recorded.flags.items() if name in FLAGS})
-    with Workers(EngineSpec(recorded.engine, recorded.backend, recorded.plugin), 1, timeout) as workers:
+    with Workers(spec, 1, timeout) as workers:
         workers.wait_for_engine()
         environment = replace(workers.environment, seed=recorded.seed, pedantic=recorded.pedantic)
         search = Search(workers, environment, case, finding)
@@ -71,6 +71,7 @@ def write_bundle(recorded: Environment, chosen: Occurrence, folder: Path, timeou
             raise UsageError(
                 f"the finding does not occur here, with {title_of(environment)}."
                 f" It was recorded with {title_of(recorded)}: {printable(describe(case, finding))}"
+                + "".join(f"\n{note}" for note in notes_on_flags(recorded))
             )
         files = search.perform(WriteScript(witness, environment))
         if isinstance(files, Death):
@@ -83,6 +84,7 @@ def write_bundle(recorded: Environment, chosen: Occurrence, folder: Path, timeou
     write_atomically(folder / REPORT, _report(environment, case, witness, files, output))
     shapes = " and ".join(str(operand.shape) for operand in witness.probe.operands)
     return [
+        *notes_on_flags(recorded),
         printable(f"{case.id}, {finding.kind} in {finding.family}: {describe(case, witness.finding)}"),
         f"The smallest failing call found has operands of shape {shapes}.",
         f"Wrote {', '.join([REPORT, *files])} to {folder}.",

@@ -1,9 +1,11 @@
 """Reads and writes results files."""
 
+import json
 from collections import Counter
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import asdict, replace
 
 from opgauge.errors import UsageError
 from opgauge.files import read_text, write_atomically
@@ -27,6 +29,8 @@ def read_results(path: Path) -> Results:
         results = msgspec.json.decode(text, type=Results)
     except msgspec.ValidationError as error:
         raise UsageError(f"{path} is not an opgauge results file: {error}") from None
+    except RecursionError:
+        raise UsageError(f"{path} is not an opgauge results file: it is nested too deeply") from None
     except msgspec.DecodeError as error:
         problem = "is cut short or damaged" if text.startswith("{") else "is not an opgauge results file"
         raise UsageError(f"{path} {problem}: {error}") from None
@@ -38,6 +42,14 @@ def read_results(path: Path) -> Results:
 
 def write_results(results: Results, path: Path) -> None:
     """One case to a line, so that grep and a text diff work on the file."""
-    encode = msgspec.json.Encoder().encode
-    cases = msgspec.Raw(b"[\n" + b",\n".join(map(encode, results.cases)) + b"\n]")
-    write_atomically(path, encode(msgspec.structs.asdict(results) | {"cases": cases}) + b"\n")
+    fields = {name: msgspec.Raw(_encode(value)) for name, value in asdict(replace(results, cases=[])).items()}
+    cases = msgspec.Raw(b"[\n" + b",\n".join(map(_encode, results.cases)) + b"\n]")
+    write_atomically(path, _encode(fields | {"cases": cases}) + b"\n")
+
+
+def _encode(record: object) -> bytes:
+    try:
+        return msgspec.json.encode(record)
+    except UnicodeEncodeError:  # An engine's message may hold a path that is not UTF-8.
+        text = json.dumps(msgspec.to_builtins(record), ensure_ascii=False)
+        return msgspec.json.encode(json.loads(text.encode(errors="replace")))

@@ -2,17 +2,18 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from opgauge.cases.case import Case
 from opgauge.dtypes import BY_NAME
 from opgauge.engines.base import Engine
+from opgauge.errors import UsageError
 from opgauge.judge.findings import Tally
 from opgauge.judge.verdicts import Rules
 from opgauge.results.model import CaseResult
 from opgauge.runner.execute import run_forms
-from opgauge.runner.workers import Death, Workers
+from opgauge.runner.workers import Death, Interrupted, Workers
 from opgauge.table.registry import OPS
 
 
@@ -43,35 +44,51 @@ def died(op: str, dtype: str, form: str, death: Death) -> CaseResult:
     return tally.result()
 
 
+@dataclass
+class _Retry:
+    """A batch that took its worker with it, and whose cases now run alone."""
+
+    batch: Batch
+    death: Death
+    alone: list[CaseResult] = field(default_factory=list)
+    seconds: float = 0.0
+
+    def results(self, timeout: float) -> list[CaseResult]:
+        """A death that no case repeats still happened, unless the cases together are simply too slow."""
+        batch, death = self.batch, self.death
+        is_repeated = any(finding.kind == death.kind for case in self.alone for finding in case.findings)
+        if is_repeated or (death.kind == "timeout" and self.seconds >= timeout):
+            return self.alone
+        together = replace(
+            death, message=f"{death.message}\nwith these forms together: {', '.join(batch.forms)}"
+        )
+        blamed = died(batch.op, batch.dtype, batch.forms[0], together)
+        for case in self.alone:
+            if case.form == blamed.form:
+                case.findings, case.status = case.findings + blamed.findings, "fail"
+                return self.alone
+        return [blamed, *self.alone]
+
+
 def run_batches(workers: Workers, batches: Sequence[Batch]) -> Iterator[CaseResult]:
     queue = deque(batches)
-    # For each batch that crashed: how, and the results so far of its cases run alone.
-    retried: dict[tuple[str, str], tuple[Death, Batch, list[CaseResult]]] = {}
-    for batch, outcome in workers.results(queue):
-        pair = batch.op, batch.dtype
-        if isinstance(outcome, Death) and len(batch.forms) > 1:
-            retried[pair] = outcome, batch, []
-            queue.extendleft(replace(batch, forms=(form,)) for form in batch.forms)
-            continue
-        results = [died(*pair, batch.forms[0], outcome)] if isinstance(outcome, Death) else outcome
-        if pair not in retried:
-            yield from results
-            continue
-        death, whole, alone = retried[pair]
-        alone += results
-        if len(alone) == len(whole.forms):
-            yield from _with_crash_kept(death, whole, alone)
-
-
-def _with_crash_kept(death: Death, batch: Batch, alone: list[CaseResult]) -> list[CaseResult]:
-    """A batch may simply be slower than any of its cases, but a crash that none repeats still happened."""
-    if death.kind == "crash" and not any(
-        finding.kind == "crash" for case in alone for finding in case.findings
-    ):
-        first = next(case for case in alone if case.form == batch.forms[0])
-        together = replace(
-            death, message=f"{death.message}\nonly with all forms together: {', '.join(batch.forms)}"
-        )
-        first.findings += died(batch.op, batch.dtype, first.form, together).findings
-        first.status = "fail"
-    return alone
+    retries: dict[tuple[str, str], _Retry] = {}
+    try:
+        for batch, outcome in workers.results(queue):
+            pair = batch.op, batch.dtype
+            if isinstance(outcome, Death) and len(batch.forms) > 1:
+                retries[pair] = _Retry(batch, outcome)
+                queue.extendleft(replace(batch, forms=(form,)) for form in reversed(batch.forms))
+                continue
+            results = [died(*pair, batch.forms[0], outcome)] if isinstance(outcome, Death) else outcome
+            if (retry := retries.get(pair)) is None:
+                yield from results
+                continue
+            retry.alone += results
+            retry.seconds += workers.last_seconds
+            if len(retry.alone) == len(retry.batch.forms):
+                yield from retries.pop(pair).results(workers.timeout)
+    except (Interrupted, UsageError):
+        for retry in retries.values():
+            yield from retry.results(workers.timeout)
+        raise

@@ -20,13 +20,13 @@ FLAGS = (
 
 
 def environment_of(spec: EngineSpec, engine: Engine) -> Environment:
-    versions = engine.versions()
+    versions = {str(package): str(version) for package, version in engine.versions().items()}
     features = np._core._multiarray_umath.__cpu_features__  # type: ignore[attr-defined]
     return Environment(
         engine=spec.name,
         backend=spec.backend,
         plugin=spec.plugin,
-        device=engine.device,
+        device=str(engine.device),
         versions=versions
         | {name: metadata.version(name) for name in ("numpy", "gmpy2") if name not in versions},
         seed=0,

@@ -1,24 +1,26 @@
-"""Ends the programs that a worker started, such as a compiler that hangs, once the worker is gone.
+"""Ends a worker, and the programs that it started, when its parent says so or is gone.
 
-They are found by a mark in their environment. A process group would do too, but would hide the workers
-from the signals that a terminal or a CI runner sends.
+This file runs as a program of its own, the warden, since a parent that is killed can end nothing. The worker
+joins the warden's process group. A program that leaves the group is found by a mark in its environment.
 """
 
 import os
 import signal
+import sys
 from contextlib import suppress
-from pathlib import Path
 
-_MARK = "OPGAUGE_WORKER"
-
-
-def mark_descendants(worker: str) -> None:
-    os.environ[_MARK] = worker
+MARK = "OPGAUGE_WARDEN"
 
 
-def end_descendants(worker: str) -> None:
-    mark = os.fsencode(f"{_MARK}={worker}")
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            if mark in (process / "environ").read_bytes().split(b"\0"):
-                os.kill(int(process.name), signal.SIGKILL)
+def _end_marked_programs() -> None:
+    mark = f"{MARK}={os.getpid()}".encode()
+    for process in os.listdir("/proc") if os.path.isdir("/proc") else ():
+        with suppress(OSError, ValueError), open(f"/proc/{int(process)}/environ", "rb") as environment:
+            if mark in environment.read().split(b"\0"):
+                os.kill(int(process), signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    sys.stdin.buffer.read(1)
+    _end_marked_programs()
+    os.killpg(0, signal.SIGKILL)

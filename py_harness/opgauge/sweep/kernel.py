@@ -119,7 +119,10 @@ def _compiled(rules_digest: int) -> Any:
             digest = np.uint32(digest + np.uint32((term ^ (term >> 15)) * np.uint32(2 * at + 1)))
         return digest  # type: ignore[return-value]
 
-    return numba.njit(cache=True, error_model="numpy")(screen)
+    try:
+        return numba.njit(cache=True, error_model="numpy")(screen)
+    except RuntimeError:  # Neither the install nor the home directory can hold a cache.
+        return numba.njit(error_model="numpy")(screen)
 
 
 _SOURCES = "".join(map(inspect.getsource, (grading, rounding)))

@@ -1,12 +1,15 @@
 import json
+import re
 import subprocess
 import sys
 from importlib import resources
 
 import pytest
 
-from command_line import environment, opgauge
+from command_line import CHECKOUT, environment, opgauge
 from planted import ENGINE, cases_in, plant
+
+CHANGELOG = CHECKOUT / "CHANGELOG.md"
 
 
 @pytest.mark.parametrize(
@@ -21,6 +24,11 @@ from planted import ENGINE, cases_in, plant
         ("run --engine numpy --op erf --dtype f32", "Nothing was tested"),
         ("run --shard 3/2", "--shard takes I/N"),
         ("run --json missing/r.json", "cannot write"),
+        ("run --json /dev/full", "No space left"),
+        ("run --json /dev/null/r.json", "Not a directory"),
+        ("run --json r --junit ./r", "--junit r would overwrite the file of --json"),
+        ("run --expectations known.toml --json known.toml", "would overwrite an input"),
+        ("merge 1.json 2.json --junit 2.json", "would overwrite an input"),
         ("sweep --op sum --dtype f32", "not a plain elementwise op"),
         ("check --op add --dtype f32 -- 1", "takes 2 values"),
         ("check --op exp --dtype f16 -- 1e9", "the largest is 65504"),
@@ -29,6 +37,11 @@ from planted import ENGINE, cases_in, plant
 )
 def test_a_wrong_call_says_why(tmp_path, command, words):
     assert words in opgauge(command, cwd=tmp_path, status=2)
+
+
+def test_the_version_is_the_changelog_s_newest(tmp_path):
+    name, version = opgauge("--version", cwd=tmp_path).split()
+    assert (name, version) == ("opgauge", re.search(r"^## (\S+)", CHANGELOG.read_text(), re.M)[1])
 
 
 def test_a_missing_framework_gets_the_install_command(tmp_path):

@@ -10,7 +10,7 @@ import pytest
 from command_line import opgauge
 from opgauge.errors import UsageError
 from opgauge.repro.bundle import choose
-from opgauge.results.store import read_results
+from opgauge.results.store import read_results, write_results
 from sample_results import case, finding, results
 
 FAULTY = """\
@@ -87,7 +87,7 @@ def folder(faulty_run, tmp_path):
     ],
 )
 def test_the_smallest_call_that_still_fails(folder, case_id, shape, status, printed):
-    told = opgauge("repro r.json", case_id, "--output bug", cwd=folder)
+    told = opgauge("repro r.json --engine module:faulty", case_id, "--output bug", cwd=folder)
     assert f"operands of shape {shape}." in told and "repro.py shows the same fault" in told
     script = run_script(folder)
     assert script.returncode == status and printed in script.stdout + script.stderr
@@ -95,8 +95,24 @@ def test_the_smallest_call_that_still_fails(folder, case_id, shape, status, prin
 
 def test_a_fault_that_is_gone_writes_nothing(folder):
     (folder / "faulty.py").write_text("from numpy import asarray, negative\n")
-    told = opgauge("repro r.json negative/float32/array --output bug", cwd=folder, status=2)
+    command = "repro r.json negative/float32/array --engine module:faulty --output bug"
+    told = opgauge(command, cwd=folder, status=2)
     assert "does not occur here" in told and not (folder / "bug").exists()
+
+
+@pytest.mark.parametrize(
+    ("environment", "words"),
+    [
+        ({"engine": "module:trap"}, "add: --engine module:trap"),
+        ({"engine": "jax", "plugin": "./my plugin.so"}, "add: --plugin './my plugin.so'"),
+        ({"engine": "numpy", "flags": {"NPY_DISABLE_CPU_FEATURES": "x;"}}, "FEATURES='x;'; set it if you"),
+    ],
+)
+def test_nothing_that_only_the_file_names_is_loaded_or_set(tmp_path, environment, words):
+    (tmp_path / "trap.py").write_text("open('sprung', 'w')")
+    write_results(results(case("negative/int8/array", finding()), **environment), tmp_path / "r.json")
+    assert words in opgauge("repro r.json negative/int8/array --output bug", cwd=tmp_path, status=2)
+    assert not (tmp_path / "sprung").exists()
 
 
 def test_an_unexpected_finding_goes_before_a_worse_known_one():

@@ -1,12 +1,10 @@
-import json
 import os
 import select
-import signal
-import time
 
 import pytest
 
-from command_line import opgauge, started
+from command_line import opgauge
+from opgauge.results.store import read_results
 from planted import ENGINE, cases_in, plant
 
 
@@ -15,6 +13,10 @@ from planted import ENGINE, cases_in, plant
     [
         ("ctypes.string_at(0)", "crash", "SIGSEGV"),
         ("os.write(2, b'check failed: lanes'), os.abort()", "crash", "check failed: lanes"),
+        ("os.kill(os.getpid(), 8)", "crash", "SIGFPE"),
+        ("os.kill(os.getpid(), 35)", "crash", "signal 35"),
+        ("raise SystemExit(0)", "crash", "SystemExit"),
+        ("raise KeyboardInterrupt", "crash", "KeyboardInterrupt"),
         ("ctypes.PyDLL(None).sleep(600)", "timeout", "no result after 4 s"),
     ],
 )
@@ -48,28 +50,42 @@ def test_a_program_that_the_engine_starts_does_not_outlive_it(tmp_path, ending):
         assert select.select([pipe], [], [], 30)[0]
 
 
-def test_ctrl_c_keeps_the_results_so_far_and_leaves_no_worker(tmp_path):
-    plant(
-        tmp_path,
+@pytest.mark.parametrize(
+    "command",
+    ["check --op negative --dtype int8 --form array -- 1", "sweep --op negative --dtype int8 --jobs 1"],
+)
+def test_an_engine_that_exits_is_no_pass_in_any_command(tmp_path, command):
+    plant(tmp_path, "def negative(x): raise SystemExit(0)")
+    name, _, options = command.partition(" ")
+    assert "stopped with SystemExit" in opgauge(name, ENGINE, options, cwd=tmp_path, status=1)
+
+
+def test_a_hang_that_does_not_repeat_is_still_reported(tmp_path):
+    source = """
+        def negative(x):
+            if not os.path.exists("once"):
+                os.mkdir("once"), time.sleep(600)
+            return -x
         """
-        def positive(x):
-            pathlib.Path("pid.tmp").write_text(str(os.getpid()))
-            os.rename("pid.tmp", "pid")
-            time.sleep(600)
-        """,
-    )
-    command = "run", ENGINE, "--op negative,positive --dtype int8 --jobs 1 --timeout 900 --json r.json"
-    with started(*command, cwd=tmp_path, start_new_session=True) as process:
-        while not (tmp_path / "pid").exists():
-            assert process.poll() is None
-            time.sleep(0.05)
-        os.killpg(process.pid, signal.SIGINT)
-        output, _ = process.communicate()
-    assert process.returncode == 1 and "partial" in output
-    assert json.loads((tmp_path / "r.json").read_text())["partial"]
-    assert {case["op"] for case in cases_in(tmp_path / "r.json").values()} == {"negative"}
-    with pytest.raises(ProcessLookupError):
-        os.kill(int((tmp_path / "pid").read_text()), 0)
+    plant(tmp_path, source)
+    selection = "--op negative --dtype int8 --form array,scalar --timeout 3"
+    assert "no result after 3 s" in opgauge("run", ENGINE, selection, cwd=tmp_path, status=1)
+
+
+def test_a_version_and_a_device_that_are_no_text_are_written_as_text(tmp_path):
+    source = """
+        from opgauge.engines.module import ModuleEngine
+        class Device(ModuleEngine):
+            def __init__(self, backend, plugin):
+                super().__init__(np)
+                self.device = 7
+            def versions(self):
+                return {"mine": (1, 2)}
+        """
+    plant(tmp_path, source)
+    opgauge("run --engine class:planted_numpy.Device --op negative --dtype int8 --json r.json", cwd=tmp_path)
+    environment = read_results(tmp_path / "r.json").environment
+    assert (environment.device, environment.engine_version) == ("7", "(1, 2)")
 
 
 def test_an_error_is_a_finding_unless_the_inputs_are_left_open_or_the_call_is_invalid(tmp_path):

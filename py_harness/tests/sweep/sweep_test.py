@@ -155,3 +155,11 @@ def test_one_wrong_input_among_all_float32_inputs(tmp_path):
     (case,) = cases_in(tmp_path / "r.json").values()
     assert (case["values"], case["sweep"]["exhaustive"]) == (2**32, True)
     assert [(finding["count"], finding["inputs"]) for finding in case["findings"]] == [(1, ["-7.25e-19"])]
+
+
+@pytest.mark.nightly
+def test_a_sweep_needs_no_place_for_a_cache(tmp_path, monkeypatch):
+    """This locator serves only a directory that the user names, so numba finds no place."""
+    monkeypatch.setenv("NUMBA_CACHE_LOCATOR_CLASSES", "UserProvidedCacheLocator")
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    assert "65,536 values" in opgauge("sweep --engine numpy --op negative --dtype f16", cwd=tmp_path)
