@@ -5,41 +5,43 @@ cc_library(
     srcs = [
         "dtype.cc",
         "exact_baselines.cc",
+        "flushing.cc",
         "function_baselines.cc",
         "inputs.cc",
         "judge.cc",
+        "rules.h",
         "special_baselines.cc",
     ],
     hdrs = [
         "baseline.h",
         "baselines.h",
         "dtype.h",
+        "flushing.h",
         "inputs.h",
         "judge.h",
     ],
     # The only C++ here whose run time matters.
     copts = ["-O1"],
-    deps = ["//tools/testing:backend"],
 )
 
 py_binary(
-    name = "budget_header",
-    srcs = ["budget_header.py"],
+    name = "rules_header",
+    srcs = ["rules_header.py"],
     deps = ["//py_harness:opgauge"],
 )
 
 genrule(
-    name = "budget_table",
-    outs = ["budget_table.h"],
-    cmd = "$(execpath :budget_header) > $@",
-    tools = [":budget_header"],
+    name = "rules",
+    outs = ["rules.h"],
+    cmd = "$(execpath :rules_header) > $@",
+    tools = [":rules_header"],
 )
 
 cc_library(
     name = "budget",
     srcs = [
         "budget.cc",
-        "budget_table.h",
+        "rules.h",
     ],
     hdrs = ["budget.h"],
     deps = [":numerics"],

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "tools/numerics/budget_table.h"
+#include "tools/numerics/rules.h"
 
 namespace opgauge {
 

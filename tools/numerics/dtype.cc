@@ -6,6 +6,7 @@
 #include <cstring>
 #include <iomanip>
 #include <sstream>
+#include <stdexcept>
 
 namespace opgauge {
 namespace {
@@ -115,6 +116,13 @@ std::string Dtype::Format(Number value) const {
   text << std::setprecision(is_inexact() ? 2 + part().precision * 3 / 10 : 20) << value.real();
   if (is_complex()) text << std::showpos << value.imag() << "j";
   return text.str();
+}
+
+Dtype DtypeNamed(const std::string& name) {
+  for (const Dtype& dtype : kNumbersAndBool + Dtypes{kInt4, kUint4} + kFloat8s) {
+    if (name == dtype.numpy_name) return dtype;
+  }
+  throw std::out_of_range("no dtype is named " + name);
 }
 
 }  // namespace opgauge

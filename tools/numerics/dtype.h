@@ -115,4 +115,7 @@ inline const Dtypes kFloat8s = {
 };
 // clang-format on
 
+// By NumPy's name. Throws std::out_of_range for any other.
+Dtype DtypeNamed(const std::string& name);
+
 }  // namespace opgauge

@@ -4,17 +4,15 @@
 #include <cmath>
 #include <sstream>
 
-#include "tools/testing/backend.h"
+#include "tools/numerics/rules.h"
 
 namespace opgauge {
 namespace {
 
 constexpr int kMismatchesShown = 12;
 
-// What XLA and TensorFlow declare. No device flushes float16 or the 8-bit floats.
-bool Flushes(const Dtype& dtype) {
-  const Dtype part = dtype.part();
-  return part == kBfloat16 || part == kFloat || (part == kDouble && CurrentBackend() == "cpu");
+bool ExcusesFlushing(const Judge& judge, const Dtype& dtype) {
+  return !judge.tolerance.pedantic && std::count(judge.flushes.begin(), judge.flushes.end(), dtype.part());
 }
 
 bool AnyPart(Number value, const std::function<bool(Real)>& holds) {
@@ -35,6 +33,7 @@ struct Comparison {
   const Dtype part;
   const Tolerance& tolerance;
   const Expected& expected;
+  const bool excuses_flushing;
 
   bool is_exact() const { return tolerance.ulps <= 0.5 && !tolerance.relative && !tolerance.absolute; }
 
@@ -47,9 +46,10 @@ struct Comparison {
   // Zero where flushing explains the error.
   Real Error(Real got, Real want) const {
     const Real error = std::abs(Clamped(got) - want), tiny = part.smallest_normal();
-    const bool is_flushed = tolerance.ulps > 0 ? std::abs(want) < 32 * tiny && error <= 2 * tiny
-                                               : std::abs(want) < tiny && got == 0;
-    return is_flushed && Flushes(part) && !tolerance.pedantic ? 0 : error;
+    const bool is_flushed = tolerance.ulps > 0
+                                ? std::abs(want) < kFlushZone * tiny && error <= kFlushError * tiny
+                                : std::abs(want) < tiny && got == 0;
+    return is_flushed && excuses_flushing ? 0 : error;
   }
 
   bool IsWithinBound(Real error, Real magnitude) const {
@@ -114,7 +114,7 @@ Columns Judge::RowsThatAre(Expected::Status status, const Columns& operands) con
 bool Judge::Accepts(const Values& operands, Number got) const {
   const Expected expected = baseline({dtype, result_dtype, operands});
   if (expected.status != Expected::kDefined) return true;
-  const Comparison comparison{result_dtype.part(), tolerance, expected};
+  const Comparison comparison{result_dtype.part(), tolerance, expected, ExcusesFlushing(*this, result_dtype)};
   const auto matches = [&](Number want) {
     if (!result_dtype.is_inexact()) return got == want;
     return result_dtype.is_complex() ? comparison.ComplexesMatch(got, want)
@@ -123,7 +123,7 @@ bool Judge::Accepts(const Values& operands, Number got) const {
   if (matches(expected.value) || (expected.alternative && matches(*expected.alternative))) return true;
 
   const auto is_flushed = [&](Real x) {
-    return Flushes(dtype) && x != 0 && std::abs(x) < dtype.smallest_normal();
+    return ExcusesFlushing(*this, dtype) && x != 0 && std::abs(x) < dtype.smallest_normal();
   };
   return !tolerance.pedantic && std::any_of(operands.begin(), operands.end(), [&](Number operand) {
     return AnyPart(operand, is_flushed) ||

@@ -23,6 +23,8 @@ struct Judge {
   Dtype result_dtype;
   Baseline baseline;
   Tolerance tolerance;
+  // As the engine declares them; see flushing.h. The fixtures fill this in.
+  Dtypes flushes;
 
   Expected Expect(const Columns& operands, size_t row) const;
 

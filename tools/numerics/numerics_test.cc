@@ -8,6 +8,7 @@
 #include "gtest/gtest.h"
 #include "tools/numerics/baselines.h"
 #include "tools/numerics/budget.h"
+#include "tools/numerics/flushing.h"
 #include "tools/numerics/judge.h"
 
 namespace opgauge {
@@ -100,7 +101,8 @@ TEST(BudgetTest, ComesFromTheOpTable) {
 
 // Whether `got` passes where the right answer is `want`.
 bool Passes(const Dtype& dtype, Tolerance tolerance, Expected want, Number got, Number operand = 1) {
-  return Judge{dtype, dtype, [&](const Operands&) { return want; }, tolerance}.Accepts({operand}, got);
+  return Judge{dtype, dtype, [&](const Operands&) { return want; }, tolerance, XlaFlushes("cpu")}.Accepts(
+      {operand}, got);
 }
 
 const Tolerance kExact{0}, kRounded{0.5}, kFourUlps{4}, kPedantic{4, {}, {}, true};
@@ -141,6 +143,17 @@ TEST(JudgeTest, ExcusesOnlyDeclaredFlushing) {
   EXPECT_FALSE(Passes(kFloat, kFourUlps, 1e-37L, 0));
   EXPECT_FALSE(Passes(kFloat, kPedantic, 1e-39L, 0));
   EXPECT_FALSE(Passes(kHalf, kFourUlps, 1e-5L, 0));
+}
+
+TEST(JudgeTest, AGpuKeepsSubnormalsExceptInTensorFlowsFloatKernels) {
+  const auto passes_zero = [](const Dtype& dtype, const Dtypes& flushes) {
+    const auto subnormal = [&](const Operands&) { return dtype.smallest_normal() / 2; };
+    return Judge{dtype, dtype, subnormal, kFourUlps, flushes}.Accepts({1}, 0);
+  };
+  EXPECT_FALSE(passes_zero(kFloat, XlaFlushes("gpu")));
+  EXPECT_FALSE(passes_zero(kBfloat16, XlaFlushes("gpu")));
+  EXPECT_TRUE(passes_zero(kFloat, TfKernelFlushes("gpu")));
+  EXPECT_FALSE(passes_zero(kDouble, TfKernelFlushes("gpu")));
 }
 
 TEST(JudgeTest, MeasuresComplexResultsByNorm) {
