@@ -71,7 +71,9 @@ KERNEL_TESTS(ComplexParts) {
   Unary("ComplexAbs", kComplexes, baseline::Abs, DefaultInput, real_result);
   Unary("Imag", kComplexes, baseline::ImagPart, DefaultInput, real_result);
   Unary("Real", kComplexes, baseline::RealPart, DefaultInput, real_result);
-  Unary("Conj", kComplexes, baseline::Conj);
+  // The GPU's kernel always allocates its result.
+  Unary("Conj", kComplexes, baseline::Conj, DefaultInput,
+        CurrentBackend() == "gpu" ? OpsTestConfig().NoBufferReuse() : OpsTestConfig());
 }
 
 KERNEL_TESTS(Fills) {
