@@ -1,3 +1,5 @@
+exports_files([".bazelrc"])
+
 filegroup(
     name = "pytest_settings",
     srcs = [

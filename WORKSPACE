@@ -3,5 +3,3 @@ workspace(name = "opgauge_suites")
 load("//third_party:repositories.bzl", "opgauge_repositories")
 
 opgauge_repositories()
-
-register_toolchains("@toolchain//:all")

@@ -16,6 +16,7 @@ tf_kernel_test(
 
 cc_test(
     name = "cuda_registry_test",
+    size = "enormous",
     srcs = [
         "cuda_registry_test.cc",
         "mlir_generated_ops.h",
@@ -42,6 +43,19 @@ py_backend_test(
 )
 
 py_backend_test(
+    name = "tf_all_forms_test",
+    timeout = "eternal",
+    srcs = ["tf_ops_test.py"],
+    disabled_backends = ["tpu"],
+    env = {
+        "OPGAUGE_FORMS": "all",
+        "OPGAUGE_STRICT": "1",
+    },
+    shard_count = 2,
+    tags = ["nightly"],
+)
+
+py_backend_test(
     name = "tf_xla_ops_test",
     timeout = "long",
     disabled_backends = ["tpu"],
@@ -53,7 +67,10 @@ py_backend_test(
     timeout = "eternal",
     srcs = ["tf_xla_ops_test.py"],
     disabled_backends = ["tpu"],
-    env = {"OPGAUGE_FORMS": "all"},
+    env = {
+        "OPGAUGE_FORMS": "all",
+        "OPGAUGE_STRICT": "1",
+    },
     shard_count = 8,
     tags = ["nightly"],
 )

@@ -12,7 +12,9 @@ filegroup(
 filegroup(
     name = "scripts",
     srcs = [
+        "bazel",
         "count_cases.py",
+        "defs.bzl",
         "env",
         "known_findings.py",
     ] + glob(

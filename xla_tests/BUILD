@@ -66,7 +66,10 @@ py_backend_test(
     name = "jax_all_forms_test",
     timeout = "eternal",
     srcs = ["jax_ops_test.py"],
-    env = {"OPGAUGE_FORMS": "all"},
+    env = {
+        "OPGAUGE_FORMS": "all",
+        "OPGAUGE_STRICT": "1",
+    },
     shard_count = 8,
     tags = ["nightly"],
 )

@@ -1,1 +1,15 @@
+load("@rules_shell//shell:sh_binary.bzl", "sh_binary")
+
 exports_files(["pytest_main.py"])
+
+filegroup(
+    name = "build_files",
+    srcs = glob(["*.bzl"]),
+    visibility = ["//tools/tests:__pkg__"],
+)
+
+sh_binary(
+    name = "run_test",
+    srcs = ["run_test.sh"],
+    visibility = ["//visibility:public"],
+)

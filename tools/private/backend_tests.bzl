@@ -1,7 +1,6 @@
 """One test target per backend, for C++ and for Python."""
 
-load("@users_plugin//:env.bzl", "PLUGIN_ENV")
-load(":environment.bzl", "MANIFEST", "PYTHON_DEPS", "TEST_ENV")
+load(":environment.bzl", "BACKEND_ENV", "MANIFEST", "PYTHON_DEPS", "size_in_tier", "test_env")
 
 _BACKENDS = ["cpu", "gpu", "tpu"]
 
@@ -12,12 +11,16 @@ def _per_backend(
         disabled_backends = [],
         backend_tags = {},
         backend_args = {},
+        backend_deps = {},
+        manifest = MANIFEST,
         args = [],
         data = [],
+        deps = [],
         env = {},
+        size = None,
         tags = [],
         **kwargs):
-    for backend in backends + disabled_backends + backend_tags.keys() + backend_args.keys():
+    for backend in backends + disabled_backends + backend_tags.keys() + backend_args.keys() + backend_deps.keys():
         if backend not in _BACKENDS:
             fail("%s: unknown backend %r; choose from %s" % (name, backend, ", ".join(_BACKENDS)))
     enabled = [backend for backend in backends if backend not in disabled_backends]
@@ -26,12 +29,15 @@ def _per_backend(
         fail("%s: no backend is left to run on" % name)
 
     for backend in enabled:
+        all_tags = tags + ["xla_" + backend] + backend_tags.get(backend, [])
         rule(
             name = "%s_%s" % (name, backend),
             args = args + backend_args.get(backend, []),
-            data = data + [MANIFEST, Label("@users_plugin//:file")],
-            env = TEST_ENV | PLUGIN_ENV | {"OPGAUGE_BACKEND": backend} | env,
-            tags = tags + ["xla_" + backend] + backend_tags.get(backend, []),
+            data = data + [manifest, Label("@users_plugin//:file")],
+            deps = backend_deps.get(backend, []) + deps,
+            env = test_env(manifest) | BACKEND_ENV[backend] | env,
+            size = size_in_tier(size, all_tags),
+            tags = all_tags,
             **kwargs
         )
     native.test_suite(
@@ -64,7 +70,7 @@ def xla_test(name, srcs, deps = [], **kwargs):
       deps: Libraries besides the fixture.
       **kwargs: `backends` (default: all) less `disabled_backends` get a target; leaving none is an error.
         `backend_tags` and `backend_args` map a backend to more tags and arguments for its target.
-        `shard_count` and the rest go to each target.
+        `manifest` is a file to use in place of tools/backends.manifest. `shard_count` and the rest go to each target.
     """
     _cc_backend_test(name, srcs, deps + [Label("//xla_tests/fixture:test_main")], **kwargs)
 
@@ -76,4 +82,12 @@ def py_backend_test(name, srcs = None, main = None, deps = [], **kwargs):
     """As xla_test, for an absltest suite that can import opgauge. `srcs` and `main` default to NAME.py."""
     srcs = srcs or [name + ".py"]
     main = main or (srcs[0] if len(srcs) == 1 else name + ".py")
-    _per_backend(native.py_test, name, srcs = srcs, main = main, deps = deps + PYTHON_DEPS, **kwargs)
+    _per_backend(
+        native.py_test,
+        name,
+        srcs = srcs,
+        main = main,
+        backend_deps = {"gpu": [Label("@jax_cuda_wheels//python")]},
+        deps = deps + PYTHON_DEPS,
+        **kwargs
+    )

@@ -15,6 +15,7 @@ pytest_test(
     srcs = [
         "backend_tags_test.py",
         "env_test.py",
+        "hardware_test.py",
         "known_findings_test.py",
         "pytest_main_test.py",
     ],
@@ -23,4 +24,18 @@ pytest_test(
         ":probe",
         "//tools:scripts",
     ],
+)
+
+pytest_test(
+    name = "bazel_test",
+    timeout = "long",
+    srcs = ["bazel_check.py"],
+    data = [
+        "//:.bazelrc",
+        "//third_party:build_files",
+        "//tools:scripts",
+        "//tools/private:build_files",
+    ],
+    # It starts a Bazel of its own, in the real output root.
+    tags = ["local"],
 )

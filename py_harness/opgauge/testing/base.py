@@ -13,6 +13,7 @@ from absl.testing import absltest, parameterized, xml_reporter
 from opgauge.errors import UsageError
 from opgauge.testing.backends import current_backend
 from opgauge.testing.manifest import current_manifest, find_rule
+from opgauge.testing.premature_exit import premature_exit_fails
 
 
 class UnexpectedPassWarning(UserWarning):
@@ -66,4 +67,5 @@ def main() -> None:
     except UsageError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
-    absltest.main(testRunner=_Runner)
+    with premature_exit_fails():
+        absltest.main(testRunner=_Runner)
