@@ -1,5 +1,3 @@
-load("@rules_shell//shell:sh_binary.bzl", "sh_binary")
-
 exports_files(["pytest_main.py"])
 
 filegroup(
