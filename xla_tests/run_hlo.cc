@@ -9,8 +9,10 @@
 #include "tools/testing/backend.h"
 #include "tools/testing/text_file.h"
 #include "xla/debug_options_flags.h"
+#include "xla/literal_util.h"
 #include "xla_tests/fixture/check.h"
 #include "xla_tests/fixture/literal_values.h"
+#include "xla_tests/fixture/seeded_inputs.h"
 
 namespace opgauge {
 namespace {
@@ -60,14 +62,17 @@ double DefaultError(const xla::XlaComputation& module) {
 bool Check(const std::string& file, const Options& options) {
   // `bazel run` starts the program elsewhere than where the user typed the path.
   const std::filesystem::path directory = EnvironmentVariable("BUILD_WORKING_DIRECTORY");
-  const absl::StatusOr<xla::XlaComputation> module = ParseHlo(ReadTextFile(directory / file));
-  if (!module.ok()) throw SetupError(absl::StrCat(file, ": ", module.status().message()));
+  const auto parsed = ParseHlo(ReadTextFile(directory / file));
+  if (!parsed.ok()) throw SetupError(absl::StrCat(file, ": ", parsed.status().message()));
+  const std::optional<xla::XlaComputation> module((*parsed)->ToProto());
+  const auto inputs = SeededInputs(**parsed, *options.numbers.at("--seed"));
+  if (!inputs.ok()) throw SetupError(absl::StrCat(file, ": ", inputs.status().message()));
 
   const xla::ErrorSpec error(options.numbers.at("--abs_error").value_or(DefaultError(*module)),
                              options.numbers.at("--rel_error").value_or(DefaultError(*module)));
   const std::string device = OpenDevice();
-  const absl::Status status =
-      CheckOnSeededInputs(*module, *options.numbers.at("--seed"), xla::GetDebugOptionsFromFlags(), error);
+  const absl::Status status = CheckAgainstEvaluator(
+      *module, **parsed, xla::LiteralUtil::MakePointers(*inputs), {xla::GetDebugOptionsFromFlags()}, error);
   std::cout << (status.ok() ? "PASS " : "FAIL ") << file << " on " << device
             << ", with --abs_error=" << error.abs << " --rel_error=" << error.rel << std::endl
             << status.message();

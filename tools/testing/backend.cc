@@ -35,10 +35,12 @@ std::string Lowercase(std::string_view text) {
 
 namespace xla::test {
 
-bool DeviceTypeIs(std::string_view type) { return opgauge::ParseBackend(type) == opgauge::CurrentBackend(); }
+bool DeviceTypeIs(std::string_view type) { return opgauge::Lowercase(type) == opgauge::CurrentBackend(); }
 
-bool DeviceTypeIsOneOf(std::initializer_list<std::string_view> types) {
-  return std::any_of(types.begin(), types.end(), DeviceTypeIs);
+bool DeviceTypeIsOneOf(Names types) { return std::any_of(types.begin(), types.end(), DeviceTypeIs); }
+
+bool HasModifiers(Names modifiers) {
+  return std::all_of(modifiers.begin(), modifiers.end(), [](auto name) { return name == kHardware; });
 }
 
 }  // namespace xla::test

@@ -2,7 +2,6 @@
 
 #include <iostream>
 #include <optional>
-#include <set>
 #include <utility>
 
 #include "gtest/gtest-spi.h"
@@ -14,11 +13,6 @@ namespace {
 using Interceptor = testing::ScopedFakeTestPartResultReporter;
 
 const std::string kDisabledMark = "_DisabledOn";
-
-std::set<std::pair<std::string, int>>& PlacesThatHonourManifest() {
-  static std::set<std::pair<std::string, int>> places;
-  return places;
-}
 
 // The name that GoogleTest prints, then shorter ones: without the instantiation, then without the type
 // or parameter too.
@@ -59,7 +53,6 @@ class BackendTags : public testing::EmptyTestEventListener {
     if (Lowercase(test.name()).find(Lowercase(kDisabledMark) + CurrentBackend()) != std::string::npos) {
       return Skip("disabled on " + CurrentBackend());
     }
-    if (!PlacesThatHonourManifest().count({test.file(), test.line()})) return;
     const Rule* rule = FindRule(rules_, NamesInManifest(test), CurrentBackend());
     if (!rule) return;
     if (rule->action == Rule::kSkip) return Skip(rule->reason);
@@ -98,10 +91,6 @@ bool MaySelectNothing() {
 }
 
 }  // namespace
-
-bool HonourManifest(const char* file, int line) {
-  return PlacesThatHonourManifest().emplace(file, line).second;
-}
 
 int RunBackendTests(int argc, char** argv, const std::function<void()>& set_up) try {
   testing::InitGoogleTest(&argc, argv);

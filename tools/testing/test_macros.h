@@ -7,10 +7,10 @@
 #include "gtest/gtest.h"
 #include "tools/testing/backend.h"
 
-// As TEST_F, TEST_P and TYPED_TEST, except that these honour the manifest.
-#define XLA_TEST_F(suite, name) OPGAUGE_HONOUR_MANIFEST(__COUNTER__) TEST_F(suite, name)
-#define XLA_TEST_P(suite, name) OPGAUGE_HONOUR_MANIFEST(__COUNTER__) TEST_P(suite, name)
-#define XLA_TYPED_TEST(suite, name) OPGAUGE_HONOUR_MANIFEST(__COUNTER__) TYPED_TEST(suite, name)
+// XLA's older names. Every test honours the manifest, whichever macro defines it.
+#define XLA_TEST_F(suite, name) TEST_F(suite, name)
+#define XLA_TEST_P(suite, name) TEST_P(suite, name)
+#define XLA_TYPED_TEST(suite, name) TYPED_TEST(suite, name)
 
 // Wrap a test's name to skip it on a backend. They nest. One binary serves every backend, so the mark
 // travels in the name; filters and the manifest take the name without it.
@@ -19,16 +19,10 @@
 #define DISABLED_ON_TPU(name) OPGAUGE_CONCAT(name, _DisabledOnTpu)
 
 #define OPGAUGE_CONCAT(a, b) a##b
-#define OPGAUGE_HONOUR_MANIFEST(unique)                                          \
-  [[maybe_unused]] static const bool OPGAUGE_CONCAT(honours_manifest_, unique) = \
-      ::opgauge::HonourManifest(__FILE__, __LINE__);
 
 namespace opgauge {
 
-// Subjects the tests defined at this place to the manifest.
-bool HonourManifest(const char* file, int line);
-
-// Registers a test whose name is only known at run time. It honours the manifest.
+// Registers a test whose name is only known at run time.
 template <typename Fixture>
 void RegisterBackendTest(const std::string& suite, const std::string& name, const char* file, int line,
                          std::function<void(Fixture&)> body) {
@@ -36,7 +30,6 @@ void RegisterBackendTest(const std::string& suite, const std::string& name, cons
     std::function<void(Fixture&)> body;
     void TestBody() override { body(*this); }
   };
-  HonourManifest(file, line);
   testing::RegisterTest(suite.c_str(), name.c_str(), nullptr, nullptr, file, line, [body]() -> Fixture* {
     auto* test = new Test;
     test->body = body;

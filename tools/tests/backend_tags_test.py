@@ -96,8 +96,9 @@ def test_skip_comes_before_set_up_and_before_xfail(probe):
     assert "cannot run" in result.skip_reason()
 
 
-def test_a_plain_test_ignores_the_manifest(probe):
-    assert probe("Plain.test_wrong", "skip * cpu everything").outcomes() == ["failed"]
+@pytest.mark.parametrize(("language", "outcome"), [("c++", "skipped"), ("python", "failed")])
+def test_the_manifest_covers_a_plain_test_in_cpp_alone(run, language, outcome):
+    assert run(COMMANDS[language], "Plain.test_wrong", "skip * cpu everything").outcomes() == [outcome]
 
 
 @pytest.mark.parametrize(
