@@ -18,5 +18,5 @@ filegroup(
         "LICENSE",
         "//examples:files",
     ],
-    visibility = ["//py_harness:__pkg__"],
+    visibility = ["//:__subpackages__"],
 )

@@ -3,6 +3,7 @@
 
 #include "tools/numerics/baselines.h"
 #include "tools/numerics/budget.h"
+#include "xla/hlo/builder/lib/math.h"
 #include "xla_tests/fixture/client_library_test_base.h"
 
 namespace xla {
@@ -22,6 +23,8 @@ struct Op {
 };
 
 #define UNARY(op) #op, 1, [](auto x) { return op(x[0]); }
+// By default the builder would expand these into other ops.
+#define OPCODE(op) #op, 1, [](auto x) { return op(x[0], std::nullopt, /*expand=*/false); }
 #define BINARY(op) #op, 2, [](auto x) { return op(x[0], x[1]); }
 #define TERNARY(op) #op, 3, [](auto x) { return op(x[0], x[1], x[2]); }
 
@@ -82,6 +85,13 @@ const Op kOps[] = {
     {UNARY(Cos), kInexacts, baseline::Cos, "Cos"},
     {UNARY(Tan), kInexacts, baseline::Tan, "Tan"},
     {UNARY(Tanh), kInexacts, baseline::Tanh, "Tanh"},
+    {OPCODE(Asin), kFloats, baseline::Asin, "Asin", BetweenMinusOneAndOne},
+    {OPCODE(Acos), kFloats, baseline::Acos, "Acos", BetweenMinusOneAndOne},
+    {OPCODE(Sinh), kFloats, baseline::Sinh, "Sinh"},
+    {OPCODE(Cosh), kFloats, baseline::Cosh, "Cosh"},
+    {OPCODE(Asinh), kFloats, baseline::Asinh, "Asinh"},
+    {OPCODE(Acosh), kFloats, baseline::Acosh, "Acosh", AtLeastOne},
+    {OPCODE(Atanh), kFloats, baseline::Atanh, "Atanh", BetweenMinusOneAndOne},
     {UNARY(Erf), kFloats, baseline::Erf, "Erf"},
     {BINARY(Add), kNumbers, baseline::Add, "AddV2"},
     {BINARY(Sub), kNumbers, baseline::Sub, "Sub"},

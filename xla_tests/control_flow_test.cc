@@ -208,5 +208,20 @@ XLA_TEST_F(MapTest, OfAMap) {
   ExpectVector(Map(&b_, {Vector({1, 2})}, inner, {0}), {3, 6});
 }
 
+using OrderingTest = ClientLibraryTestBase;
+
+TEST_F(OrderingTest, BarriersAndDependenciesPassTheirOperandsThrough) {
+  ASSERT_OK_AND_ASSIGN(auto module, ParseAndReturnVerifiedModule(R"(ENTRY main {
+      x = s32[2] parameter(0)
+      held = s32[2] opt-barrier(negate(x))
+      token0 = token[] after-all()
+      later = s32[2] add-dependency(x, token0)
+      ROOT product = s32[2] multiply(held, later)
+    })"));
+  const Literal x = LiteralUtil::CreateR1<int32_t>({3, -4});
+  ASSERT_OK_AND_ASSIGN(const Literal product, Execute(std::move(module), {&x}));
+  LiteralTestUtil::ExpectR1Equal<int32_t>({-9, -16}, product);
+}
+
 }  // namespace
 }  // namespace xla

@@ -3,39 +3,19 @@
 #include <cmath>
 
 #include "xla/hlo/builder/lib/comparators.h"
-#include "xla_tests/fixture/client_library_test_base.h"
+#include "xla_tests/typed_test.h"
 
 namespace xla {
 namespace {
 
 using opgauge::Dtype;
 using opgauge::Values;
-using BinaryOp = XlaOp (*)(XlaOp, XlaOp, absl::Span<const int64_t>);
-using Dimensions = absl::Span<const int64_t>;
-
-class TypedTest : public ClientLibraryTestWithParam<Dtype> {
- protected:
-  Literal Of(Dimensions dimensions, const Values& values) { return MakeLiteral(dtype_, dimensions, values); }
-  XlaOp Array(Dimensions dimensions, const Values& values = {3, -1, 0, 2, -2, 1, -3, 1, 2, 0, -1}) {
-    return ConstantLiteral(&b_, Of(dimensions, values));
-  }
-  void Expect(XlaOp, const Literal& expected) { ComputeAndCompareLiteral(&b_, expected, {}); }
-  // The order of summing decides the sign of a zero, which ErrorSpec(0) leaves free.
-  void Check(XlaOp) { ComputeAndCompare(&b_, {}, ErrorSpec(0)); }
-
-  XlaBuilder b_{TestName()};
-  const Dtype dtype_ = GetParam();
-};
 
 class ReduceTest : public TypedTest {
  protected:
   XlaOp Fold(BinaryOp op, opgauge::Real identity, XlaOp operand, Dimensions axes) {
-    const XlaComputation reducer =
-        MakeComputation(Of({}, {0}).shape(), 2, [&](auto x) { return op(x[0], x[1], {}); });
-    return Reduce(operand, Array({}, {identity}), reducer, axes);
+    return Reduce(operand, Array({}, {identity}), OnScalars(op), axes);
   }
-  opgauge::Real Bottom() const { return dtype_.is_inexact() ? -INFINITY : dtype_.lowest(); }
-  opgauge::Real Top() const { return dtype_.is_inexact() ? INFINITY : dtype_.max(); }
 };
 INSTANTIATE_TEST_SUITE_P(, ReduceTest,
                          testing::Values(opgauge::kInt8, opgauge::kInt32, opgauge::kUint64, opgauge::kHalf,
