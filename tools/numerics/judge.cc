@@ -48,9 +48,11 @@ struct Comparison {
     const Real error = std::abs(Clamped(got) - want), tiny = part.smallest_normal();
     const bool is_flushed = tolerance.ulps > 0
                                 ? std::abs(want) < kFlushZone * tiny && error <= kFlushError * tiny
-                                : std::abs(want) < tiny && got == 0;
+                                : std::abs(want) < tiny && std::abs(got) <= std::abs(want);
     return is_flushed && excuses_flushing ? 0 : error;
   }
+
+  bool IsFlushed(Real got, Real want) const { return got != want && Error(got, want) == 0; }
 
   bool IsWithinBound(Real error, Real magnitude) const {
     if (error == 0) return true;
@@ -72,6 +74,9 @@ struct Comparison {
     if (std::isinf(rounded) && part.specials != Dtype::kIeee) {
       return std::isnan(got) || got == std::copysign(part.max(), want);
     }
+    // A format with no infinity overflows to NaN.
+    if (part.specials != Dtype::kIeee && std::isnan(got) && !std::isnan(want))
+      got = std::copysign(kInfinity, want);
     if (std::isnan(got) || std::isnan(want)) return std::isnan(got) && std::isnan(want);
     if (!ZeroSignsAgree(got, want)) return false;
     if (got == rounded) return true;
@@ -83,7 +88,13 @@ struct Comparison {
     const Number rounded(part.Round(want.real()), part.Round(want.imag()));
     const bool is_finite_due = !IsNan(rounded) && !IsInfinite(rounded);
     if (is_exact() || (tolerance.pedantic && !is_finite_due)) {
-      return RealsMatch(got.real(), want.real()) && RealsMatch(got.imag(), want.imag());
+      Expected of_parts = expected;
+      // Where one part is flushed, the sign of the other's zero is not judged.
+      of_parts.either_zero |= IsFlushed(got.real(), rounded.real()) || IsFlushed(got.imag(), rounded.imag());
+      // The unit of error is an ULP of the norm, which is at its largest here.
+      if (!is_exact()) of_parts.scale = part.max();
+      const Comparison parts{part, tolerance, of_parts, excuses_flushing};
+      return parts.RealsMatch(got.real(), want.real()) && parts.RealsMatch(got.imag(), want.imag());
     }
     if (!is_finite_due && (IsNan(got) || IsInfinite(got))) return true;
     if (IsNan(got) || IsNan(want) || IsInfinite(want)) return false;
