@@ -18,11 +18,13 @@ pytest_test(
         "hardware_test.py",
         "known_findings_test.py",
         "pytest_main_test.py",
+        "upstream_test.py",
     ],
     data = [
         "probe_test.py",
         ":probe",
         "//tools:scripts",
+        "//tools/upstream:files",
     ],
 )
 
@@ -38,4 +40,16 @@ pytest_test(
     ],
     # It starts a Bazel of its own, in the real output root.
     tags = ["local"],
+)
+
+pytest_test(
+    name = "bazel_nightly_test",
+    timeout = "eternal",
+    srcs = ["bazel_check.py"],
+    nightly = True,
+    # It builds from the whole checkout, so no result of it may be cached.
+    tags = [
+        "external",
+        "local",
+    ],
 )

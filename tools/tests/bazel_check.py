@@ -1,5 +1,6 @@
 """Runs the real Bazel in a small workspace that depends on this one. Its name keeps plain pytest off it."""
 
+import functools
 import os
 import subprocess
 import sys
@@ -39,15 +40,18 @@ if __name__ == "__main__":
 }
 
 
-def bazel(workspace, *arguments, **variables):
+def tool(name, workspace, *arguments, **variables):
     # The cache that holds this Python, so that no toolchain is installed anew.
     env = {"PATH": os.environ["PATH"], "XDG_CACHE_HOME": Path(sys.prefix).parents[1], **variables}
-    command = [CHECKOUT / "tools" / "bazel", *arguments]
+    command = [CHECKOUT / "tools" / name, *arguments]
     result = subprocess.run(
         command, cwd=workspace, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     )
     print(result.stdout)
     return result
+
+
+bazel = functools.partial(tool, "bazel")
 
 
 @pytest.fixture(scope="module")
@@ -95,3 +99,38 @@ def test_tpu_variables_reach_a_tpu_test(workspace):
         workspace, "test", "--config=tpu", "--test_output=all", "setting_test", TPU_SOME_SETTING="$x y"
     )
     assert "setting: $x y" in result.stdout
+
+
+@pytest.fixture(scope="module")
+def example():
+    folder = CHECKOUT / "examples" / "workspace"
+    yield folder
+    bazel(folder, "shutdown")
+
+
+@pytest.mark.nightly
+def test_the_example_workspace_passes_by_its_own_manifest(example):
+    result = bazel(example, "test", "//...", "--test_output=all")
+    assert result.returncode == 0
+    assert "2 tests pass" in result.stdout
+    assert "xfail: flushes subnormals to zero" in result.stdout
+
+
+@pytest.mark.nightly
+def test_the_upstream_tool_runs_what_can_move_and_explains_the_rest(example, tmp_path):
+    sample = CHECKOUT / "tools" / "upstream" / "sample_xla"
+    result = tool("upstream_tests", example, sample)
+    assert result.returncode == 1
+    assert "local_client_test cannot move: local_client_test.cc:4:" in result.stdout
+    assert result.stdout.endswith("1 of 3 files ran: 1 passed, 1 failed, 1 skipped\n")
+    assert "DoublingTest.NeedsWhatTheFixtureLacks is left out" in result.stdout
+
+    (tmp_path / "manifest").write_text("xfail DoublingTest.ExpectsTheWrongValue cpu on purpose")
+    assert tool("upstream_tests", example, sample, f"--manifest={tmp_path / 'manifest'}").returncode == 0
+
+
+@pytest.mark.nightly
+def test_the_example_workspace_misses_a_gpu(example):
+    result = bazel(example, "test", "//...", "--config=gpu", OPGAUGE_HARDWARE="no accelerator")
+    assert "no gpu device: name its PJRT plugin" in result.stdout
+    assert "2 fail locally" in result.stdout
