@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from opgauge.cases.call import Call, Gradient, Parameter
-from opgauge.cases.families.draws import as_dtype
+from opgauge.cases.call import Call
 from opgauge.dtypes import ALL, Array, DType, dtype_of
 from opgauge.engines.base import Engine
 from opgauge.engines.module import ModuleEngine
-from opgauge.table.record import Arraywise, Conversion, Elementwise, Lanewise, Op
+from opgauge.numerics.rounding import as_dtype
+from opgauge.program import Parameter
+from opgauge.table.record import Conversion, Elementwise, Lanewise, Mode, Op
+from opgauge.table.structured import Structured
+from opgauge.table.transforms import differentiated
 from opgauge.testing.exact_engine import ExactEngine
 
 # From jax._src.public_test_util. Each is both relative and absolute.
@@ -24,9 +27,9 @@ def baseline_catches(faulty: Engine, op: Op, dtype: DType) -> bool:
     exact, numpy = ExactEngine(), ModuleEngine(np)
     for call, operands in _tests(op, dtype, np.random.default_rng(0)):
         feeds = [[operand[None] for operand in operands]]
-        got, right = (engine.run([call], feeds, 1)[0] for engine in (faulty, exact))
+        got, right = (engine.run([call], feeds, 1)[0][0] for engine in (faulty, exact))
         try:
-            want = right if call.gradient else numpy.run([call], feeds, 1)[0]
+            want = right if call.nodes[-1].op.is_transform else numpy.run([call], feeds, 1)[0][0]
         except Exception:  # NumPy has no such function, so a test would bring a reference of its own.
             want = right
         if _is_close(right, want, call) and not _is_close(got, want, call):
@@ -38,17 +41,20 @@ def _is_close(got: Array, want: Array, call: Call) -> bool:
     dtype = dtype_of(got)
     if not dtype.is_inexact:
         return bool(np.array_equal(got, want))
-    tolerance = (_GRADIENT_TOLERANCE if call.gradient else _TOLERANCE).get(dtype.real.name, 0.1)
+    tolerance = (_GRADIENT_TOLERANCE if call.nodes[-1].op.is_transform else _TOLERANCE).get(
+        dtype.real.name, 0.1
+    )
     return bool(np.allclose(dtype.widen(got), dtype.widen(want), tolerance, tolerance, equal_nan=True))
 
 
 def _tests(op: Op, dtype: DType, rng: np.random.Generator) -> Iterator[tuple[Call, list[Array]]]:
-    def test(shapes: Any, gradient: Gradient | None = None, **attributes: Any) -> tuple[Call, list[Array]]:
+    def test(shapes: Any, mode: Mode | None = None, **attributes: Any) -> tuple[Call, list[Array]]:
         dtypes = op.dtypes_of_operands(dtype) if isinstance(op, Elementwise) else []
         dtypes += [dtype] * (len(shapes) - len(dtypes))
         operands = [_normal(rng, shape, each) for shape, each in zip(shapes, dtypes, strict=True)]
-        parameters = tuple(Parameter(operand.shape, dtype_of(operand)) for operand in operands)
-        return Call(op, parameters, attributes, gradient), operands
+        parameters = list(map(Parameter.like, operands))
+        program = op.program(parameters[:-1] if mode else parameters, attributes)
+        return differentiated(program, mode, 0) if mode else program, operands
 
     if isinstance(op, Conversion):
         yield from (test([(3, 4)], dtype=target) for target in ALL if target.is_inexact)
@@ -56,10 +62,10 @@ def _tests(op: Op, dtype: DType, rng: np.random.Generator) -> Iterator[tuple[Cal
         yield from (test([shape] * op.arity) for shape in _SHAPES)
         yield test([(3, 1), (1, 4), (3, 4)][: op.arity])
         if op.derivatives and dtype.real.bits > 16 and op.result(dtype) == dtype and dtype.is_inexact:
-            yield from (test([(3, 4)] * (op.arity + 1), Gradient(mode, 0)) for mode in op.modes)
+            yield from (test([(3, 4)] * (op.arity + 1), mode) for mode in op.modes)
     elif isinstance(op, Lanewise):
         yield from (test([(3, 4)], axis=axis) for axis in (0, 1))
-    elif isinstance(op, Arraywise):
+    elif isinstance(op, Structured):
         layout = next(iter(op.layouts.values()))[0]
         yield test([(3, 4), (4, 3)] if op.budget.accumulates else layout.shapes, **layout.attributes)
 

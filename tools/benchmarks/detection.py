@@ -1,15 +1,15 @@
 """The share of planted faults that a default run catches: `python -m tools.benchmarks.detection`."""
 
 import sys
+from collections.abc import Sequence
 
 import numpy as np
 
 from opgauge.cases.call import Call
-from opgauge.cases.promotion import type_name
 from opgauge.dtypes import BY_NAME, Array
-from opgauge.engines.base import Feeds
 from opgauge.results.ranking import ON_ELEMENTS
 from opgauge.runner.execute import run_forms
+from opgauge.table.promotion import type_name
 from opgauge.table.registry import OPS
 from opgauge.testing.exact_engine import ExactEngine
 
@@ -22,17 +22,17 @@ class FaultyEngine(ExactEngine):
         super().__init__()
         self._fault = fault
 
-    def results(self, call: Call, feeds: Feeds) -> Array:
-        results = super().results(call, feeds)
+    def results(self, call: Call, operands: Sequence[Array]) -> list[Array]:
+        results, *others = super().results(call, operands)
         is_mixed = getattr(call.op, "promotes", None) and len(set(map(type_name, call.operands))) > 1
         if is_mixed or not self._fault.applies(call):
-            return results
+            return [results, *others]
         with np.errstate(all="ignore"):
             for execution in range(len(results)):
-                operands = call.bind([feed[execution, ...] for feed in feeds], np.asarray)
-                wrong = self._fault.kernel(results[execution, ...], *operands, **call.attributes)
+                values = [operand[execution, ...] for operand in operands]
+                wrong = self._fault.kernel(results[execution, ...], *values, **call.last.attributes)
                 results[execution] = np.asarray(wrong).astype(results.dtype)
-        return results
+        return [results, *others]
 
 
 def opgauge_catches(fault: Fault) -> bool:

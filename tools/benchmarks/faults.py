@@ -2,26 +2,28 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import ml_dtypes
 import numpy as np
 import scipy.special
 
-from opgauge.cases.call import Call, Constant
+from opgauge.cases.call import Call
 from opgauge.dtypes import Array
+from opgauge.program import Constant
 
 
 def _plain(call: Call) -> bool:
-    return call.gradient is None
+    return not call.nodes[-1].op.is_transform
 
 
-def _reverse(call: Call) -> bool:
-    return call.gradient is not None and (call.gradient.mode, call.gradient.operand) == ("reverse", 0)
+def _is_gradient(mode: str, call: Call) -> bool:
+    node = call.nodes[-1]
+    return node.op.name == mode and node.attributes["operand"] == 0 and _plain(node.attributes["body"])
 
 
-def _forward(call: Call) -> bool:
-    return call.gradient is not None and (call.gradient.mode, call.gradient.operand) == ("forward", 0)
+_reverse, _forward = partial(_is_gradient, "reverse"), partial(_is_gradient, "forward")
 
 
 def _constant_second(call: Call) -> bool:

@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from opgauge.cases.call import Call, Parameter
-from opgauge.cases.families.draws import as_dtype
 from opgauge.dtypes import BY_NAME, Array, DType
 from opgauge.engines.registry import EngineSpec
 from opgauge.numerics.fast import FastMath
+from opgauge.numerics.rounding import as_dtype
+from opgauge.program import Parameter
 from opgauge.sweep.space import Space
 from opgauge.table.record import Elementwise
 from opgauge.table.registry import OPS
@@ -40,7 +40,10 @@ def engine_and_reference(name: str, dtype: str) -> None:
     assert isinstance(op, Elementwise)
     space = Space(op, BY_NAME[dtype], None, 0)
     operands = tuple(Parameter((space.chunk_size,), each) for each in space.dtypes)
-    program, math = EngineSpec("jax", threads=1).start().compile([Call(op, operands)]), FastMath(space.dtype)
+    program, math = (
+        EngineSpec("jax", threads=1).start().compile([op.program(operands)]),
+        FastMath(space.dtype),
+    )
     with np.errstate(all="ignore"):
         for chunk in range(space.chunks):
             columns = space.columns(chunk)

@@ -4,22 +4,22 @@ from functools import partial
 
 import numpy as np
 
-from opgauge.cases.call import Call, Parameter
-from opgauge.cases.case import Sample, Trial, family_labels
-from opgauge.cases.elementwise import Forms, body_and_tail, trial_of_rows
+from opgauge.cases.case import Forms, Trial, family_labels
+from opgauge.cases.elementwise import body_and_tail, trial_of_rows
 from opgauge.cases.families.draws import both_signs, distinct, every_value, flat, generator, neighbours
 from opgauge.cases.families.values import core_of, families_of
 from opgauge.dtypes import ALL, INTEGERS, Array, DType
 from opgauge.numerics.fast import FastMath
 from opgauge.numerics.rounding import ulp_at
-from opgauge.oracle.reference import Reference
+from opgauge.program import Feature, Parameter
 from opgauge.table.record import Conversion
 from opgauge.table.representation import out_of_range
+from opgauge.table.rows import Rows
 
 _EXECUTIONS = 16
 
 
-def conversion_forms(op: Conversion, source: DType, seed: int) -> Forms:
+def conversion_forms(op: Conversion, source: DType, features: frozenset[Feature], seed: int) -> Forms:
     forms = {f"to_{target.name}": partial(_convert, op, source, target, seed) for target in ALL}
     if source.is_inexact:
         forms["left_open"] = partial(_left_open, op, source)
@@ -62,18 +62,14 @@ def _convert(op: Conversion, source: DType, target: DType, seed: int) -> list[Tr
         for name, values in families.items()
     }
     labels = family_labels({name: values.size for name, values in families.items()})
-    sample = Sample(
-        Reference(op, source, [np.concatenate(list(families.values()))], {"dtype": target}), labels
-    )
+    rows = Rows(op, source, [np.concatenate(list(families.values()))], labels, {"dtype": target})
     edges = generator(seed, "tail").permutation(np.flatnonzero(labels != "exhaustive"))
-    return [trial_of_rows(op, sample, body_and_tail(labels.size, edges, _EXECUTIONS))]
+    return [trial_of_rows(rows, body_and_tail(labels.size, edges, _EXECUTIONS))]
 
 
 def _left_open(op: Conversion, source: DType) -> list[Trial]:
     edges = core_of(source)[0]
     return [
-        Trial(
-            Call(op, (Parameter(edges.shape, source),), {"dtype": target}), [edges[None]], expects="no crash"
-        )
+        Trial(op.program([Parameter.like(edges)], {"dtype": target}), [edges[None]], expects="no crash")
         for target in INTEGERS
     ]

@@ -1,21 +1,24 @@
 """The forms of an elementwise op."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
 
-from opgauge.cases.call import Call, Constant, Feature, Gradient, Parameter
-from opgauge.cases.case import Sample, Trial
-from opgauge.cases.families.draws import as_dtype, generator, random_signs
+from opgauge.cases.case import Forms, Trial, parameters_for
+from opgauge.cases.drawn import usual_dtype
+from opgauge.cases.families.draws import generator, random_signs
 from opgauge.cases.families.values import core_of
-from opgauge.cases.pool import Pool, left_open
-from opgauge.dtypes import BOOL, FLOAT32, INT32, Array, DType, dtype_of
-from opgauge.oracle.reference import Reference
+from opgauge.cases.pool import Pool
+from opgauge.dtypes import Array, DType, dtype_of
+from opgauge.numerics.rounding import as_dtype
+from opgauge.oracle.rowwise import oracle_of
+from opgauge.program import Constant, Feature, Parameter
 from opgauge.table.gradients import GRADIENT_DTYPES, derivative_of
-from opgauge.table.record import Elementwise, Mode, Op
-
-type Forms = Mapping[str, Callable[[], Sequence[Trial]]]
+from opgauge.table.record import Elementwise, Mode
+from opgauge.table.rows import Rows
+from opgauge.table.transforms import differentiated
 
 ORDINALS = ("first", "second", "third")
 EXECUTIONS = 128
@@ -41,26 +44,25 @@ def elementwise_forms(op: Elementwise, dtype: DType, features: frozenset[Feature
     else:
         builders |= {"broadcast": _broadcast, "invalid_shapes": _invalid_shapes}
         # The steps of a chain meet scalars and constants under their own names.
-        for position in range(0 if op.steps else op.arity):
+        for position in range(0 if op.body else op.arity):
             builders[f"scalar_{ORDINALS[position]}"] = partial(_one_scalar, position)
             builders[f"constant_{ORDINALS[position]}"] = partial(_one_constant, position)
-    if dtype == next((usual for usual in (FLOAT32, INT32, BOOL) if usual in op.dtypes), op.dtypes[0]):
+    if dtype == usual_dtype(op):
         builders["lengths"] = partial(_lengths, _SOME_LENGTHS)
     if "any_shape" in features:
         builders["lengths"] = partial(_lengths, _EVERY_LENGTH)
-    if any(left_open(op, dtype, position, core_of(dtype)[0]).any() for position in op.left_open):
+    if any(op.is_left_open(dtype, position, core_of(dtype)[0]).any() for position in op.left_open):
         builders["left_open"] = _left_open
     if "gradients" in features and op.derivatives and dtype in GRADIENT_DTYPES:
-        samples: dict[tuple[int, Mode | None], Sample] = {}
-        builders |= {mode: partial(_gradient, mode, samples) for mode in op.modes}
+        shared: dict[tuple[int, Mode | None], Rows] = {}
+        builders |= {mode: partial(_gradient, mode, shared) for mode in op.modes}
     return {name: partial(lambda build: build(pool()), build) for name, build in builders.items()}
 
 
-def trial_of_rows(op: Op, sample: Sample, rows: Array, gradient: Gradient | None = None) -> Trial:
-    """Feeds every operand in the shape of `rows`, whose first axis counts executions."""
-    operands = tuple(Parameter(rows.shape[1:], dtype_of(operand)) for operand in sample.operands)
-    call = Call(op, operands, sample.reference.attributes, gradient)
-    return Trial(call, [operand[rows] for operand in sample.operands], sample, rows)
+def trial_of_rows(rows: Rows, chosen: Array) -> Trial:
+    """Feeds every operand in the shape of `chosen`, whose first axis counts executions."""
+    feeds = [operand[chosen] for operand in rows.operands]
+    return Trial(rows.op.program(parameters_for(feeds), rows.attributes), feeds, rows, chosen)
 
 
 def body_and_tail(size: int, edges: Array, executions: int = EXECUTIONS) -> Array:
@@ -71,16 +73,15 @@ def body_and_tail(size: int, edges: Array, executions: int = EXECUTIONS) -> Arra
 
 
 def _trial_of_feeds(pool: Pool, feeds: Sequence[Array], rows: Array) -> Trial:
-    operands = tuple(Parameter(feed.shape[1:], dtype_of(feed)) for feed in feeds)
-    return Trial(Call(pool.op, operands), feeds, pool.sample, rows)
+    return Trial(pool.op.program(parameters_for(feeds)), feeds, pool.rows, rows)
 
 
 def _array(pool: Pool) -> list[Trial]:
-    return [trial_of_rows(pool.op, pool.sample, body_and_tail(pool.size, pool.edges_first("tail")))]
+    return [trial_of_rows(pool.rows, body_and_tail(pool.size, pool.edges_first("tail")))]
 
 
 def _scalar(pool: Pool) -> list[Trial]:
-    return [trial_of_rows(pool.op, pool.sample, np.resize(pool.edges_first("scalar"), EXECUTIONS))]
+    return [trial_of_rows(pool.rows, np.resize(pool.edges_first("scalar"), EXECUTIONS))]
 
 
 def _empty(pool: Pool) -> list[Trial]:
@@ -92,12 +93,12 @@ def _empty(pool: Pool) -> list[Trial]:
 def _lengths(lengths: Sequence[int], pool: Pool) -> list[Trial]:
     typical = np.flatnonzero(pool.families == "typical")
     rng = generator(pool.seed, "lengths")
-    return [trial_of_rows(pool.op, pool.sample, rng.choice(typical, (1, length))) for length in lengths]
+    return [trial_of_rows(pool.rows, rng.choice(typical, (1, length))) for length in lengths]
 
 
 def _all_constant(pool: Pool) -> list[Trial]:
     rows = pool.edges_first("constant")[:_CONSTANT_LENGTH]
-    return [Trial(Call(pool.op, (Constant(pool.operands[0][rows]),)), [], pool.sample, rows[None])]
+    return [Trial(pool.op.program([Constant(pool.operands[0][rows])]), [], pool.rows, rows[None])]
 
 
 def _broadcast(pool: Pool) -> list[Trial]:
@@ -111,8 +112,9 @@ def _broadcast(pool: Pool) -> list[Trial]:
 
 def _invalid_shapes(pool: Pool) -> list[Trial]:
     feeds = [operand[np.zeros((1, 2 + position), int)] for position, operand in enumerate(pool.operands)]
-    operands = tuple(Parameter(feed.shape[1:], dtype_of(feed)) for feed in feeds)
-    return [Trial(Call(pool.op, operands), feeds, expects="error")]
+    valid = pool.op.program([Parameter((), dtype_of(feed)) for feed in feeds])
+    program = replace(valid, steps=(*parameters_for(feeds), *valid.nodes))
+    return [Trial(program, feeds, expects="error")]
 
 
 def _one_scalar(position: int, pool: Pool) -> list[Trial]:
@@ -130,7 +132,7 @@ def _one_constant(position: int, pool: Pool) -> list[Trial]:
             for at, operand in enumerate(pool.operands)
         )
         feeds = [operand[rows[None]] for at, operand in enumerate(pool.operands) if at != position]
-        trials.append(Trial(Call(pool.op, operands), feeds, pool.sample, rows[None]))
+        trials.append(Trial(pool.op.program(operands), feeds, pool.rows, rows[None]))
     return trials
 
 
@@ -139,36 +141,37 @@ def _left_open(pool: Pool) -> list[Trial]:
     trials = []
     edges = core_of(pool.dtype)[0]
     for position in pool.op.left_open:
-        unusual = edges[left_open(pool.op, pool.dtype, position, edges)]
+        unusual = edges[pool.op.is_left_open(pool.dtype, position, edges)]
         columns = np.meshgrid(*(unusual if at == position else edges for at in range(pool.op.arity)))
         feeds = [column.reshape(1, -1) for column in columns]
         operands: list[Parameter | Constant] = [Parameter(feeds[0].shape[1:], pool.dtype)] * len(feeds)
-        trials.append(Trial(Call(pool.op, tuple(operands)), feeds, expects="no crash"))
+        trials.append(Trial(pool.op.program(operands), feeds, expects="no crash"))
         operands[position] = Constant(unusual[-1, ...])
         others = feeds[:position] + feeds[position + 1 :]
-        trials.append(Trial(Call(pool.op, tuple(operands)), others, expects="no crash"))
+        trials.append(Trial(pool.op.program(operands), others, expects="no crash"))
     return trials
 
 
-def _gradient(mode: Mode, samples: dict[tuple[int, Mode | None], Sample], pool: Pool) -> list[Trial]:
+def _gradient(mode: Mode, shared: dict[tuple[int, Mode | None], Rows], pool: Pool) -> list[Trial]:
     op, dtype = pool.op, pool.dtype
     common = [dtype.widen(operand[: pool.common_size]) for operand in pool.operands]
     # A complex function may have a cut on either axis, and with it no derivative.
     smooth = [np.isfinite(x) & ((x.real != 0) & (x.imag != 0) if dtype.is_complex else True) for x in common]
-    rows = np.flatnonzero(np.logical_and.reduce(smooth))
-    signs = random_signs(generator(pool.seed, "seeds"), rows.size)
+    chosen = np.flatnonzero(np.logical_and.reduce(smooth))
+    in_range = [common[at][chosen] >= limit.low for at, limit in op.gradient_limits.items()]
+    signs = random_signs(generator(pool.seed, "seeds"), chosen.size)
     trials = []
     for position in (position for position, slope in enumerate(op.derivatives) if slope):
         # The modes agree unless the op changes the dtype.
         key = position, None if op.result(dtype) == dtype else mode
-        if key not in samples:
-            seed = as_dtype(signs, op.result(dtype) if mode == "reverse" else dtype)
-            operands = [*(operand[rows] for operand in pool.operands), seed]
-            samples[key] = Sample(
-                Reference(derivative_of(op, mode, position), dtype, operands), pool.families[rows]
-            )
+        if key not in shared:
+            tangent = as_dtype(signs, op.result(dtype) if mode == "reverse" else dtype)
+            operands = [*(operand[chosen] for operand in pool.operands), tangent]
+            shared[key] = Rows(derivative_of(op, mode, position), dtype, operands, pool.families[chosen])
         # Where nothing is demanded, nothing is fed: engines hang on some of those inputs.
-        demanded = np.flatnonzero(~np.asarray(samples[key].reference.free))
+        demanded = np.flatnonzero(np.logical_and.reduce([~oracle_of(shared[key]).answer().free, *in_range]))
         padded = np.resize(demanded, (1, -(-demanded.size // 64) * 64))
-        trials.append(trial_of_rows(op, samples[key], padded, Gradient(mode, position)))
+        feeds = [operand[padded] for operand in shared[key].operands]
+        program = differentiated(op.program(parameters_for(feeds[:-1])), mode, position)
+        trials.append(Trial(program, feeds, shared[key], padded))
     return trials

@@ -1,34 +1,46 @@
 """Which cases an op has."""
 
 from collections.abc import Iterable, Sequence
+from functools import singledispatch
 
-from opgauge.cases.arraywise import arraywise_forms
-from opgauge.cases.call import Feature
-from opgauge.cases.case import Case
+from opgauge.cases.case import Case, Forms
 from opgauge.cases.conversion import conversion_forms
-from opgauge.cases.elementwise import Forms, elementwise_forms
+from opgauge.cases.drawn import drawn_forms
+from opgauge.cases.elementwise import elementwise_forms
 from opgauge.cases.lanewise import lanewise_forms
-from opgauge.cases.promotion import promotion_forms
+from opgauge.cases.layouts import layout_forms
+from opgauge.cases.promotion import promotes, promotion_forms
 from opgauge.dtypes import BITS, DType
-from opgauge.table.record import Arraywise, Conversion, Elementwise, Lanewise, Op
+from opgauge.program import Feature
+from opgauge.table.record import Conversion, Elementwise, Lanewise, Op
+
+
+@singledispatch
+def _forms_on_rows(op: Op, dtype: DType, features: frozenset[Feature], seed: int) -> Forms:
+    """The forms that a kind of record has on the fast path."""
+    return {}
+
+
+_forms_on_rows.register(Elementwise, elementwise_forms)
+_forms_on_rows.register(Conversion, conversion_forms)
+_forms_on_rows.register(Lanewise, lanewise_forms)
 
 
 def forms_of(op: Op, dtype: DType, features: frozenset[Feature], seed: int = 0) -> Forms:
-    """Each form's name, and a function that builds its trials. Nothing is worked out until then."""
-    if isinstance(op, Conversion):
-        return conversion_forms(op, dtype, seed)
-    if isinstance(op, Lanewise):
-        return lanewise_forms(op, dtype, features, seed)
-    if isinstance(op, Arraywise):
-        return arraywise_forms(op, dtype, seed)
-    assert isinstance(op, Elementwise)
-    own = elementwise_forms(op, dtype, features, seed) if dtype in op.dtypes else {}
-    return {**own, **(promotion_forms(op, dtype, seed) if _promotes(op, features) else {})}
+    promoting = promotion_forms(op, dtype, features, seed)
+    if dtype not in op.dtypes:
+        return promoting
+    if op.only_layouts:
+        return layout_forms(op, dtype, seed)
+    stated = {**_forms_on_rows(op, dtype, features, seed), **promoting, **layout_forms(op, dtype, seed)}
+    return stated | {
+        name: build for name, build in drawn_forms(op, dtype, features, seed).items() if name not in stated
+    }
 
 
 def dtypes_of(op: Op, features: frozenset[Feature]) -> Sequence[DType]:
     """The op's dtypes, and those that the engine promotes to one of them."""
-    return list(dict.fromkeys([*(BITS if _promotes(op, features) else ()), *op.dtypes]))
+    return list(dict.fromkeys([*(BITS if promotes(op, features) else ()), *op.dtypes]))
 
 
 def cases_of(ops: Iterable[Op], features: frozenset[Feature]) -> list[Case]:
@@ -38,7 +50,3 @@ def cases_of(ops: Iterable[Op], features: frozenset[Feature]) -> list[Case]:
         for dtype in dtypes_of(op, features)
         for form in forms_of(op, dtype, features)
     ]
-
-
-def _promotes(op: Op, features: frozenset[Feature]) -> bool:
-    return "jax_promotion" in features and isinstance(op, Elementwise) and op.promotes is not None

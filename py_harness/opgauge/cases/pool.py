@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from opgauge.cases.case import Sample
-from opgauge.cases.families.draws import Families, as_dtype, every_value, generator
+from opgauge.cases.families.draws import Families, every_value, generator
 from opgauge.cases.families.floats import huge_periodic, near_landmarks
 from opgauge.cases.families.pairs import related_pairs
 from opgauge.cases.families.values import PRECEDENCE, constants_of, core_of, families_of
 from opgauge.dtypes import Array, DType
-from opgauge.oracle.reference import Reference
+from opgauge.numerics.rounding import as_dtype
 from opgauge.table.record import Elementwise
+from opgauge.table.rows import Rows
 
 _RANKED_FAMILIES = np.array(PRECEDENCE, object)
 _BULK_FAMILIES = ("typical", "moderate", "random_bits", "same_scale", "exhaustive")
@@ -23,14 +23,9 @@ _TYPICAL_PER_CONSTANT = 24
 _MULTIPLIERS = np.array([1, -1, 2, 3, -5, 7, 0.5])
 
 
-def left_open(op: Elementwise, dtype: DType, position: int, values: Array) -> Array:
-    rule = op.left_open.get(position)
-    return np.broadcast_to(rule(dtype, values) if rule else False, values.shape)
-
-
 def admit(op: Elementwise, dtype: DType, position: int, values: Array) -> tuple[Array, Array]:
     """The values as this operand takes them, and which of them a default run may feed."""
-    admitted = ~left_open(op, dtype, position, values)
+    admitted = ~op.is_left_open(dtype, position, values)
     if (limit := op.limits.get(position)) is None:
         return values, admitted
     wide = dtype.widen(values)
@@ -70,8 +65,9 @@ class Pool:
         ]
 
     @cached_property
-    def sample(self) -> Sample:
-        return Sample(Reference(self.op, self.dtype, self.operands), self.families)
+    def rows(self) -> Rows:
+        outputs = range(len(self.op.result(self.dtype)) if self.op.several else 1)
+        return Rows(self.op, self.dtype, self.operands, self.families, outputs=outputs)
 
     def edges_first(self, purpose: str) -> Array:
         """The common rows, taking turns by family so that any first few hold some of each."""
@@ -151,26 +147,27 @@ class Pool:
         return self._add(_RANKED_FAMILIES[np.maximum.reduce(ranks)], columns)
 
     def _add_block(self, position: int) -> Array:
+        """A row of rows for each constant of this operand. The others take its multiples, then their own
+        edge values, then typical ones."""
         constants, constant_ranks = self._admitted(position, *constants_of(self.dtypes[position]))
         others = [at for at in range(self.op.arity) if at != position]
         cores = {at: self._admitted(at, *core_of(self.dtypes[at])) for at in others}
-        width = max(values.size for values, _ in cores.values())
-        ranks = np.zeros((constants.size, _MULTIPLIERS.size + width + _TYPICAL_PER_CONSTANT), int)
+        edge_count = max(values.size for values, _ in cores.values())
+        multiples = slice(_MULTIPLIERS.size)
+        edges = slice(multiples.stop, multiples.stop + edge_count)
+        shape = constants.size, edges.stop + _TYPICAL_PER_CONSTANT
+        ranks = np.zeros(shape, int) + constant_ranks[:, None]
         columns = {position: constants[:, None]}
         for at, (values, core_ranks) in cores.items():
-            picks = np.array([np.resize(self._rng.permutation(values.size), width) for _ in constants])
-            column = self._draw(at, "typical", ranks.size).reshape(ranks.shape)
-            edges = slice(_MULTIPLIERS.size, _MULTIPLIERS.size + width)
-            column[:, edges], ranks[:, edges] = values[picks], np.maximum(ranks[:, edges], core_ranks[picks])
-            if self.dtypes[at] == self.dtypes[position]:
-                multiples, admitted = admit(
-                    self.op, self.dtypes[at], at, self._multiples(constants, self.dtypes[at])
-                )
-                np.copyto(column[:, : _MULTIPLIERS.size], multiples, where=admitted)
-            columns[at] = column
-        families = _RANKED_FAMILIES[np.maximum(ranks, constant_ranks[:, None])]
-        leading = families[:, : _MULTIPLIERS.size]
-        leading[leading == "typical"] = "multiples"
+            picks = np.array([np.resize(self._rng.permutation(values.size), edge_count) for _ in constants])
+            column = columns[at] = self._draw(at, "typical", ranks.size).reshape(shape)
+            column[:, edges] = values[picks]
+            ranks[:, edges] = np.maximum(ranks[:, edges], core_ranks[picks])
+            if (dtype := self.dtypes[at]) == self.dtypes[position]:
+                products, admitted = admit(self.op, dtype, at, self._multiples(constants, dtype))
+                np.copyto(column[:, multiples], products, where=admitted)
+        families = _RANKED_FAMILIES[ranks]
+        families[:, multiples][families[:, multiples] == "typical"] = "multiples"
         return self._add(families, [columns[at] for at in range(self.op.arity)])
 
     @staticmethod

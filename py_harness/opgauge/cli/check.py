@@ -27,6 +27,9 @@ def check(
     form: Annotated[
         str | None, typer.Option(metavar="NAME", help="By default, every form but `reverse` and `forward`.")
     ] = None,
+    attribute: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Such as axis=0. Repeatable.")
+    ] = None,
     jobs: options.Jobs = None,
     timeout: options.Timeout = 30,
     pedantic: options.Pedantic = False,
@@ -45,9 +48,12 @@ def check(
     from opgauge.table.registry import op_named
 
     spec, record, element_type = EngineSpec(engine, backend, plugin), op_named(op), dtype_named(dtype)
+    attributes = tuple(attribute or ())
     # A mistake in the values shows before the engine has taken its time to start.
-    forms = pasted_forms(record, element_type, values, form, frozenset(["gradients"]))
-    tasks = [Check(record.name, element_type.name, tuple(values), name, pedantic) for name in forms]
+    forms = pasted_forms(record, element_type, values, form, frozenset(["gradients"]), attributes)
+    tasks = [
+        Check(record.name, element_type.name, tuple(values), name, pedantic, attributes) for name in forms
+    ]
     with Workers(spec, jobs or 1, timeout) as workers:
         workers.wait_for_engine()
         outcomes = dict(workers.results(deque(tasks)))

@@ -1,40 +1,52 @@
-"""The ops as a module with NumPy's function names spells them."""
+"""An engine's spelling of each op. It is written once, and serves both running it and the reproducer."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-from opgauge.engines.base import Unsupported
-
 type Function = Callable[..., Any]
+# A function's dotted name, or a function that names only modules, plain constants and other such functions.
+# A reproducer holds its source.
+type Spelling = str | Function
 
 
-def numpy_spelling(xp: Any) -> Callable[[str], Function]:
-    """A function for each op name. It raises Unsupported for one that the module lacks."""
+class Unsupported(Exception):
+    """The engine says that it has no such kernel."""
 
-    def find(name: str) -> Function:
-        if not callable(function := getattr(xp, name, None)):
-            raise Unsupported(f"{xp.__name__} has no function {name}")
-        return function  # type: ignore[no-any-return]
 
-    def in_own_dtype(name: str) -> Function:
-        # NumPy would widen a narrow integer.
-        return lambda x, axis: find(name)(x, axis=axis, dtype=x.dtype)
+@dataclass(frozen=True)
+class Spellings:
+    framework: str
+    # The modules that dotted names start with.
+    modules: Mapping[str, ModuleType]
+    # Gives None for an op that the framework lacks.
+    find: Callable[[str], Spelling | None]
+    # The module that every function, other than a dotted name, takes as its first argument.
+    first_argument: str | None = None
 
-    def pad(x: Any, *fill: Any, pad_width: Any) -> Any:
-        return find("pad")(x, pad_width, **({"constant_values": fill[0]} if fill else {}))
+    def spelling(self, name: str) -> Spelling:
+        if (found := self.find(name)) is None:
+            raise Unsupported(f"{self.framework} has no function {name}")
+        return found
 
-    adapters: Mapping[str, Function] = {
-        **{name: in_own_dtype(name) for name in ("sum", "prod", "cumsum", "cumprod")},
-        "argsort": lambda x, axis: find("argsort")(x, axis=axis, stable=True),
-        "astype": lambda x, dtype: find("astype")(x, find("asarray")(dtype.numpy.type(0)).dtype),
-        "concatenate": lambda *arrays, axis: find("concatenate")(arrays, axis=axis),
-        "frexp": lambda x: find("frexp")(x)[0],
-        "frexp_exponent": lambda x: find("frexp")(x)[1],
-        "modf": lambda x: find("modf")(x)[0],
-        "pad": pad,
-        "reshape": lambda x, shape: find("reshape")(x, shape),
-        "stack": lambda *arrays, axis: find("stack")(arrays, axis=axis),
-        "top_k": lambda x, k, output: find("top_k")(x, k)[output == "indices"],
-        "transpose": lambda x, axes: find("transpose")(x, axes),
-    }
-    return lambda name: adapters.get(name) or find(name)
+    def function(self, name: str) -> Function:
+        spelling = self.spelling(name)
+        if isinstance(spelling, str):
+            module, *path = spelling.split(".")
+            return reduce(getattr, path, self.modules[module])  # type: ignore[return-value]
+        if self.first_argument is None:
+            return spelling
+        first = self.modules[self.first_argument]
+        return lambda *operands, **attributes: spelling(first, *operands, **attributes)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    template: Path
+    spellings: Spellings
+    # Makes a NumPy array the framework's own, and where `numpy.asarray` will not do, takes one back.
+    constant: Spelling
+    fetch: Function | None = None

@@ -1,13 +1,13 @@
 """The built-in generators."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
 from opgauge.graphs.generator import GraphCaseGenerator, Tensor
 
-type Cases = Mapping[str, Sequence[Tensor]]
+type InputsByName = Mapping[str, Sequence[Tensor]]
 
 # No two axes are equally long, so that a swapped axis shows.
 _SHAPES = {rank: (2, 3, 5, 7)[4 - rank :] for rank in range(5)}
@@ -18,7 +18,7 @@ def _integers(value: Any) -> Tensor:
     return Tensor(np.shape(value), "int32", value)
 
 
-def _pairs(prefix: str, dtype: str) -> Cases:
+def _pairs(prefix: str, dtype: str) -> InputsByName:
     """Equal shapes at each rank, and each rank with every lower one."""
     return {
         f"{prefix}_{rank}d_{other}d": [Tensor(_SHAPES[rank], dtype), Tensor(_SHAPES[other], dtype)]
@@ -27,7 +27,7 @@ def _pairs(prefix: str, dtype: str) -> Cases:
     }
 
 
-def _arithmetic(prefix: str) -> Cases:
+def _arithmetic(prefix: str) -> InputsByName:
     return {
         f"{prefix}_const_const": [
             Tensor([3], const_val=[1.0, -7.5, 0.1]),
@@ -38,7 +38,7 @@ def _arithmetic(prefix: str) -> Cases:
     }
 
 
-def _on_each_axis(prefix: str, operands: int = 1, new_axes: int = 0) -> Cases:
+def _on_each_axis(prefix: str, operands: int = 1, new_axes: int = 0) -> InputsByName:
     return {
         f"{prefix}_{rank}d_axis_{axis}": [*[Tensor(_SHAPES[rank])] * operands, _integers(axis)]
         for rank in _RANKS[: len(_RANKS) - new_axes]
@@ -49,14 +49,14 @@ def _on_each_axis(prefix: str, operands: int = 1, new_axes: int = 0) -> Cases:
 class Div(GraphCaseGenerator):
     op = "divide"
 
-    def getTestCases(self) -> Cases:
+    def getTestCases(self) -> InputsByName:
         return _arithmetic("div")
 
 
 class Mul(GraphCaseGenerator):
     op = "multiply"
 
-    def getTestCases(self) -> Cases:
+    def getTestCases(self) -> InputsByName:
         return _arithmetic("mul")
 
 
@@ -64,7 +64,7 @@ class Pad(GraphCaseGenerator):
     op = "pad"
     attributes = ("pad_width",)
 
-    def getTestCases(self) -> Cases:
+    def getTestCases(self) -> InputsByName:
         return {
             "pad_4d": [Tensor(_SHAPES[4]), _integers([[1, 0], [0, 2], [3, 1], [2, 2]])],
             "pad_4d_spatial": [Tensor(_SHAPES[4]), _integers([[0, 0], [1, 1], [2, 2], [0, 0]])],
@@ -76,7 +76,7 @@ class Stack(GraphCaseGenerator):
     op = "stack"
     attributes = ("axis",)
 
-    def getTestCases(self) -> Cases:
+    def getTestCases(self) -> InputsByName:
         return _on_each_axis("stack", operands=4, new_axes=1)
 
 
@@ -84,32 +84,26 @@ class Unstack(GraphCaseGenerator):
     op = "unstack"
     attributes = ("axis",)
 
-    def getTestCases(self) -> Cases:
+    def getTestCases(self) -> InputsByName:
         return _on_each_axis("unstack")
 
 
 class TopK(GraphCaseGenerator):
     op = "top_k"
     attributes = ("k",)
-    results: ClassVar = ({"output": "values"}, {"output": "indices"})
 
-    def getTestCases(self) -> Cases:
+    def getTestCases(self) -> InputsByName:
         return {
             f"top_k_{rank}d_k_{k}": [Tensor(_SHAPES[rank]), _integers(k)]
             for rank in (2, 3)
             for k in (1, 3, 7)
         }
 
-    def build(self, *operands: Any, **attributes: Any) -> Any:
-        import tensorflow as tf
-
-        return list(tf.math.top_k(*operands, **attributes))
-
 
 class Floor(GraphCaseGenerator):
     op = "floor"
 
-    def getTestCases(self) -> Cases:
+    def getTestCases(self) -> InputsByName:
         return {f"floor_{rank}d": [Tensor(shape)] for rank, shape in _SHAPES.items()}
 
 
@@ -117,7 +111,7 @@ class Transpose(GraphCaseGenerator):
     op = "transpose"
     attributes = ("axes",)
 
-    def getTestCases(self) -> Cases:
+    def getTestCases(self) -> InputsByName:
         orders = ("10", "021", "201", "0231", "0312", "3210")
         return {
             f"transpose_{len(order)}d_{order}": [
@@ -132,7 +126,7 @@ class Squeeze(GraphCaseGenerator):
     op = "squeeze"
     attributes = ("axis",)
 
-    def getTestCases(self) -> Cases:
+    def getTestCases(self) -> InputsByName:
         return {
             "squeeze_2d": [Tensor([1, 7]), _integers([0])],
             "squeeze_3d": [Tensor([5, 7, 1]), _integers([-1])],
@@ -145,7 +139,7 @@ class Argmax(GraphCaseGenerator):
     op = "argmax"
     attributes = ("axis",)
 
-    def getTestCases(self) -> Cases:
+    def getTestCases(self) -> InputsByName:
         return _on_each_axis("argmax")
 
 
@@ -153,26 +147,26 @@ class Argmin(GraphCaseGenerator):
     op = "argmin"
     attributes = ("axis",)
 
-    def getTestCases(self) -> Cases:
+    def getTestCases(self) -> InputsByName:
         return _on_each_axis("argmin")
 
 
 class LogicalAnd(GraphCaseGenerator):
     op = "logical_and"
 
-    def getTestCases(self) -> Cases:
+    def getTestCases(self) -> InputsByName:
         return _pairs("logical_and", "bool")
 
 
 class LogicalOr(GraphCaseGenerator):
     op = "logical_or"
 
-    def getTestCases(self) -> Cases:
+    def getTestCases(self) -> InputsByName:
         return _pairs("logical_or", "bool")
 
 
 class LogicalNot(GraphCaseGenerator):
     op = "logical_not"
 
-    def getTestCases(self) -> Cases:
+    def getTestCases(self) -> InputsByName:
         return {f"logical_not_{rank}d": [Tensor(shape, "bool")] for rank, shape in _SHAPES.items()}

@@ -4,16 +4,19 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from opgauge.cases.families.draws import as_dtype, generator
+from opgauge.cases.families.draws import generator
 from opgauge.cases.families.values import families_of
 from opgauge.cases.pool import admit
 from opgauge.dtypes import Array, DType, dtype_named
 from opgauge.errors import UsageError
 from opgauge.graphs.generator import GraphCaseGenerator, Tensor
+from opgauge.numerics.rounding import as_dtype
+from opgauge.program import Constant, Parameter, Program
 from opgauge.table.record import Elementwise, Op
 
 # Fit for a file on any system, and for a node.
@@ -28,6 +31,14 @@ class GraphCase:
     operands: Mapping[str, Array]
     inputs: Mapping[str, Array]
     attributes: Mapping[str, Any]
+
+    @cached_property
+    def program(self) -> Program:
+        operands = [
+            Parameter.like(value) if name in self.inputs else Constant(value)
+            for name, value in self.operands.items()
+        ]
+        return self.generator.record.program(operands, self.attributes)
 
 
 def graph_case(source: GraphCaseGenerator, name: str, tensors: Sequence[Tensor]) -> GraphCase:

@@ -1,21 +1,22 @@
 """A graph case as a frozen GraphDef, with the oracle's outputs and the judge for any others."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
-from opgauge.cases.case import Case
-from opgauge.cases.given import trial_of_arrays
-from opgauge.dtypes import Array, dtype_of
+from opgauge.cases.case import Case, trial_of
+from opgauge.dtypes import Array
 from opgauge.engines.base import Unsupported
 from opgauge.engines.tensorflow.spelling import MEANINGS
-from opgauge.engines.tflite import refusal_in
+from opgauge.engines.tflite import converted
 from opgauge.errors import UsageError
 from opgauge.graphs.case import GraphCase
 from opgauge.judge.findings import Tally
 from opgauge.judge.verdicts import Rules
+from opgauge.oracle.results import decided_answers
 from opgauge.results.model import CaseResult
 
 
@@ -24,53 +25,44 @@ class FrozenCase:
 
     def __init__(self, case: GraphCase) -> None:
         self.case = case
-        record, operands = case.generator.record, list(case.operands.values())
-        self._op = record.meaning(MEANINGS.get(record.name))
         try:
-            self.graph_def, outputs, self._in_pieces = _freeze(case)
-            self._trials = [
-                trial_of_arrays(self._op, operands, {**case.attributes, **selection})
-                for selection in case.generator.results
-            ]
+            self.graph_def, outputs = _freeze(case)
+            # A graph of one's own may give just the first of an op's results.
+            program = replace(case.program, outputs=case.program.outputs[: len(outputs)])
+            self._trial = trial_of(
+                program, [value[None] for value in case.inputs.values()], meanings=MEANINGS
+            )
+            answers = decided_answers(program, self._trial.operands, MEANINGS)
         except Exception as error:
             reason = str(error).strip().partition("\n")[0]
             raise UsageError(f"case {case.name} cannot be built: {type(error).__name__}: {reason}") from error
+        if any(np.any(answer.free | answer.undecided) for answer in answers):
+            raise UsageError(f"case {case.name}: the oracle has no one right result for some of its inputs")
+        if len(answers) != len(outputs):
+            raise UsageError(f"case {case.name} has {len(outputs)} outputs, and its op has {len(answers)}")
         self.output_names = [case.name, *(f"{case.name}:{index}" for index in range(1, len(outputs)))]
-        self.right_outputs = self._right_outputs(outputs)
+        results = [
+            answer.rounded().reshape(of.shape)
+            for answer, of in zip(answers, program.output_types, strict=True)
+        ]
+        self.right_outputs = dict(zip(self.output_names, map(self._as_output, results, outputs), strict=True))
 
-    def _right_outputs(self, outputs: Sequence[Any]) -> dict[str, Array]:
-        references = [trial.sample.reference for trial in self._trials if trial.sample is not None]
-        if any(each.undecided.any() or (each.free is not None and each.free.any()) for each in references):
+    def _as_output(self, result: Array, output: Any) -> Array:
+        # How wide an index is, is the framework's choice.
+        if result.dtype == np.int64 and output.dtype.is_integer:
+            result = result.astype(output.dtype.as_numpy_dtype)
+        if output.dtype != tf.as_dtype(result.dtype) or not output.shape.is_compatible_with(result.shape):
             raise UsageError(
-                f"case {self.case.name}: the oracle has no one right result for some of its inputs"
+                f"case {self.case.name}: the graph gives {output.dtype.name} {output.shape},"
+                f" but {self.case.generator.record.name} gives {result.dtype} {result.shape}"
             )
-        results = [np.asarray(trial.right_results()[0]) for trial in self._trials]
-        results = [np.asarray(piece) for piece in results[0]] if self._in_pieces else results
-        if len(results) != len(outputs):
-            raise UsageError(
-                f"case {self.case.name} has {len(outputs)} outputs, and its op has {len(results)}"
-            )
-        right = {}
-        for name, result, output in zip(self.output_names, results, outputs, strict=True):
-            # How wide an index is, is the framework's choice.
-            is_index = result.dtype == np.int64 and output.dtype.is_integer
-            right[name] = result.astype(output.dtype.as_numpy_dtype) if is_index else result
-            if output.dtype != tf.as_dtype(right[name].dtype) or not output.shape.is_compatible_with(
-                result.shape
-            ):
-                raise UsageError(
-                    f"case {self.case.name}: the graph gives {output.dtype.name} {output.shape},"
-                    f" but {self._op.name} gives {result.dtype} {result.shape}"
-                )
-        return right
+        return result
 
     def judge(self, outputs: Mapping[str, Array]) -> CaseResult:
         """Judges what a runtime gave, by the op table's rules."""
-        results = [np.asarray(outputs[name]) for name in self.output_names]
-        first_operand = next(iter(self.case.operands.values()))
-        tally = Tally(Case(self._op, dtype_of(first_operand), self.case.name), Rules())
-        for trial, got in zip(self._trials, [np.stack(results)] if self._in_pieces else results, strict=True):
-            tally.add(trial, got[None])
+        case = Case(self.case.generator.record, self._trial.program.operands[0].dtype, self.case.name)
+        tally = Tally(case, Rules(meanings=MEANINGS))
+        tally.add(self._trial, [np.asarray(outputs[name])[None] for name in self.output_names])
         return tally.result()
 
     def tflite(self) -> bytes:
@@ -82,11 +74,11 @@ class FrozenCase:
             )
         count = len(self.case.inputs)
         try:
-            return bytes(
-                tf.compat.v1.lite.TFLiteConverter(self.graph_def, tensors[:count], tensors[count:]).convert()
+            return converted(
+                tf.compat.v1.lite.TFLiteConverter(self.graph_def, tensors[:count], tensors[count:])
             )
-        except Exception as error:
-            raise Unsupported(refusal_in(error)) from error
+        except RuntimeError as error:
+            raise Unsupported(str(error)) from error
 
     def stablehlo(self) -> str:
         def main(*inputs: Any) -> Any:
@@ -108,8 +100,8 @@ def tensor_name(name: str) -> str:
     return name if ":" in name else f"{name}:0"
 
 
-def _freeze(case: GraphCase) -> tuple[Any, list[Any], bool]:
-    """The GraphDef, its output tensors, and whether those are the pieces of one result."""
+def _freeze(case: GraphCase) -> tuple[Any, list[Any]]:
+    """The GraphDef, and its output tensors."""
     with tf.Graph().as_default() as graph:
         operands = [
             tf.compat.v1.placeholder(value.dtype, value.shape, name)
@@ -126,4 +118,4 @@ def _freeze(case: GraphCase) -> tuple[Any, list[Any], bool]:
                 node = (tf.identity_n(outputs)[0] if len(outputs) > 1 else tf.identity(outputs[0])).op
     graph_def = graph.as_graph_def()
     next(each for each in graph_def.node if each.name == node.name).name = case.name
-    return graph_def, outputs, tf.nest.is_nested(built) and len(case.generator.results) == 1
+    return graph_def, outputs

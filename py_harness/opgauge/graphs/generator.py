@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from opgauge.dtypes import dtype_named
+from opgauge.program import Parameter
 from opgauge.table.record import Op
 from opgauge.table.registry import op_named
 
@@ -27,8 +29,6 @@ class GraphCaseGenerator(ABC):
     op: ClassVar[str | Op]
     # The op's attributes, such as `axis`. Each case's last inputs are constants that give their values.
     attributes: ClassVar[Sequence[str]] = ()
-    # For a node with several results, the further attributes that select each from the op's record.
-    results: ClassVar[Sequence[Mapping[str, Any]]] = ({},)
 
     @abstractmethod
     def getTestCases(self) -> Mapping[str, Sequence[Tensor]]:
@@ -36,10 +36,10 @@ class GraphCaseGenerator(ABC):
 
     def build(self, *operands: Any, **attributes: Any) -> Any:
         """The output tensor, or a list of them. By default, the op as the `tf` engine spells it."""
-        from opgauge.cases.call import Call
-        from opgauge.engines.tensorflow.spelling import spelling
+        from opgauge.engines.tensorflow.spelling import SPELLINGS
 
-        return Call(self.record, (), attributes).function(spelling)(*operands)
+        parameters = [Parameter(tuple(each.shape), dtype_named(each.dtype.name)) for each in operands]
+        return self.record.program(parameters, attributes).function(SPELLINGS.function)(*operands)
 
     @property
     def record(self) -> Op:

@@ -61,13 +61,13 @@ def distance(got: Any, high: Any, low: Any, ulp: Any, fmt: Format) -> Any:
     return select(agrees, 0.0, select(steps == steps, steps, np.inf))
 
 
-def within_flush(got: Any, high: Any, budget: float, fmt: Format) -> Any:
+def within_flush(got: Any, high: Any, budget: Any, fmt: Format) -> Any:
     """Whether flushing subnormals explains the result. An exact op may only lose a subnormal."""
     near = (np.abs(high) < FLUSH_ZONE * fmt.tiny) & (np.abs(got - high) <= FLUSH_ERROR * fmt.tiny)
     return near & ((budget > 0) | ((np.abs(high) < fmt.tiny) & (np.abs(got) <= np.abs(high))))
 
 
-def grade(got: Any, high: Any, low: Any, scale: Any, budget: float, fmt: Format) -> tuple[Any, Any]:
+def grade(got: Any, high: Any, low: Any, scale: Any, budget: Any, fmt: Format) -> tuple[Any, Any]:
     """The error in ULPs and the verdict. With a budget of half an ULP or less, `high` is already rounded."""
     error = distance(got, high, low, ulp_of(np.abs(high), scale, fmt), fmt)
     special = np.logical_not(np.abs(got) <= fmt.largest) | overflows(high, low, fmt)
@@ -75,7 +75,7 @@ def grade(got: Any, high: Any, low: Any, scale: Any, budget: float, fmt: Format)
     wrong = select(special, SPECIAL, select(gross, VALUE, ACCURACY))
     due_zero = np.abs(high) * 2 <= fmt.tiny * fmt.eps
     other_zero = (got == 0) & due_zero & (np.copysign(1.0, got) != np.copysign(1.0, high))
-    allowed = budget if budget > 0.5 else 0.0
+    allowed = select(budget > 0.5, budget, 0.0)
     return error, select(error > allowed, wrong, select(other_zero, ZERO_SIGN, RIGHT))
 
 

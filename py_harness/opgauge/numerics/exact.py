@@ -71,6 +71,14 @@ def _sinpi(x: Any) -> Any:
     return gmpy2.sin(gmpy2.const_pi() * (x - nearest)) * (-1 if gmpy2.fmod(nearest, 2) else 1)
 
 
+def _expit(x: Any) -> Any:
+    return 1 / (1 + gmpy2.exp(-x))
+
+
+def _logaddexp(x: Any, y: Any) -> Any:
+    return max(x, y) + gmpy2.log1p(gmpy2.exp(0 if x == y else -abs(x - y)))
+
+
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{
         name: getattr(gmpy2, name)
@@ -111,6 +119,24 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "tan": _by_kind(gmpy2.tan, _complex_tan),
     "tanh": _by_kind(gmpy2.tanh, _complex_tanh),
     "trunc": gmpy2.rint_trunc,
+    "absolute": abs,
+    "expit": _expit,
+    "fabs": abs,
+    "i0": lambda x: special.i0e(x) * gmpy2.exp(abs(x)),
+    "i1": lambda x: special.i1e(x) * gmpy2.exp(abs(x)),
+    "log_expit": lambda x: -_logaddexp(0, -x),
+    "logaddexp": _logaddexp,
+    "logit": lambda p: gmpy2.log(p / (1 - p)),
+    "ndtr": lambda x: gmpy2.erfc(-x / gmpy2.sqrt(2)) / 2,
+    "ndtri": lambda p: -gmpy2.sqrt(2) * special.erfcinv(2 * p),
+    "psi": gmpy2.digamma,
+    "reciprocal": lambda x: 1 / x,
+    "sign": lambda x: gmpy2.mpfr(gmpy2.sign(x)) if x == x else x,
+    "signbit": gmpy2.is_signed,
+    "softplus": lambda x: _logaddexp(0, x),
+    "square": lambda x: x * x,
+    "xlog1py": lambda x, y: x if x == 0 and y == y else x * gmpy2.log1p(y),
+    "xlogy": lambda x, y: x if x == 0 and y == y else x * gmpy2.log(y),
 }
 
 
@@ -121,8 +147,11 @@ class ExactMath:
 
     def __init__(self, dtype: DType) -> None:
         self.dtype = dtype
-        self.pi = gmpy2.const_pi()
+        self.pi, self.e, self.inf = gmpy2.const_pi(), gmpy2.exp(1), math.inf
         self.undecided: Any = False
+
+    def clip(self, x: Any, low: Any, high: Any) -> Any:
+        return self.minimum(self.maximum(x, low), high)
 
     def __getattr__(self, name: str) -> Any:
         if name not in _FUNCTIONS:
@@ -140,7 +169,7 @@ class ExactMath:
         def over_arrays(*operands: Any) -> Any:
             if not hasattr(special, name):
                 values = np.frompyfunc(function, len(operands), 1)(*operands)
-                return np.asarray(values, bool) if name.startswith("is") else values
+                return np.asarray(values, bool) if name.startswith(("is", "signbit")) else values
             values = np.frompyfunc(or_none, len(operands), 1)(*operands)
             undecided = np.equal(values, np.array(None))
             self.undecided = self.undecided | undecided

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from opgauge.dtypes import Array, DType
+from opgauge.dtypes import Array, DType, dtype_of
 from opgauge.numerics.branchless import select
 
 # Where subnormals are flushed, a result under FLUSH_ZONE smallest normals may be FLUSH_ERROR of them off.
@@ -66,6 +66,29 @@ def is_subnormal(wide: Array, dtype: DType) -> Array:
     if dtype.is_complex:
         return np.asarray(is_subnormal(wide.real, dtype.real) | is_subnormal(wide.imag, dtype.real))
     return np.asarray((np.abs(wide) < dtype.tiny) & (wide != 0))
+
+
+def flushed(values: Array, dtypes: frozenset[DType]) -> Array:
+    """The values with their subnormals as zeros, if their dtype is one of these."""
+    dtype = dtype_of(values)
+    if dtype.real not in dtypes:
+        return values
+    if dtype.is_complex:
+        return join_parts(flushed(values.real, dtypes), flushed(values.imag, dtypes)).astype(values.dtype)
+    wide = dtype.widen(values)
+    with np.errstate(invalid="ignore"):
+        return np.where(is_subnormal(wide, dtype), np.copysign(0, wide), wide).astype(values.dtype)
+
+
+def as_dtype(values: Any, dtype: DType) -> Array:
+    return round_to(values, dtype) if dtype.is_inexact else wrap_to(values, dtype)
+
+
+def row_keys(*columns: Array) -> Array:
+    """One sortable key per element, equal where all columns have the same bits."""
+    raw = np.hstack([np.ascontiguousarray(column).reshape(-1, 1).view(np.uint8) for column in columns])
+    width = raw.shape[1]
+    return np.ravel(raw.view(f"u{width}" if width in (1, 2, 4, 8) else f"V{width}"))
 
 
 def canonical_bits(values: Array) -> Array:

@@ -3,42 +3,29 @@
 import subprocess
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from opgauge.engines.base import Engine
 from opgauge.engines.registry import EngineSpec
 from opgauge.errors import UsageError, unknown_name
 from opgauge.files import write_atomically
 from opgauge.reports import markdown
 from opgauge.reports.phrases import describe, listed, printable, title_of
-from opgauge.repro.probe import Probe
 from opgauge.repro.script import SCRIPT, WriteScript
 from opgauge.repro.search import Search
-from opgauge.repro.tasks import Witness
+from opgauge.repro.tasks import Lower
 from opgauge.repro.trust import notes_on_flags
 from opgauge.results.model import CaseResult, Environment, Finding, Results
 from opgauge.results.ranking import BLOCKING, Occurrence, example_order
 from opgauge.runner.workers import Death, Workers
+from opgauge.shrink import Witness
 from opgauge.text import from_text, to_text
 
 STABLEHLO = "module.stablehlo.mlir"
 REPORT = "report.md"
 # What a script may take beyond the case's own time limit, to import its framework.
 _START_ALLOWANCE = 20
-
-
-@dataclass(frozen=True)
-class _Lower:
-    probe: Probe
-
-    def __call__(self, engine: Engine) -> str | None:
-        try:
-            return engine.stablehlo(self.probe.call(engine))
-        except Exception:  # The finding may be that very error.
-            return None
 
 
 def choose(results: Results, case_id: str, family: str | None, kind: str | None) -> Occurrence:
@@ -76,13 +63,13 @@ def write_bundle(
         files = search.perform(WriteScript(witness, environment))
         if isinstance(files, Death):
             raise UsageError(f"no script could be written: {files.message}")
-        if isinstance(stablehlo := search.perform(_Lower(witness.probe)), str):
+        if isinstance(stablehlo := search.perform(Lower(witness.example)), str):
             files[STABLEHLO] = stablehlo
     for name, content in files.items():
         write_atomically(folder / name, content)
     output, shows_it = _try_script(folder / SCRIPT, witness, timeout + _START_ALLOWANCE)
     write_atomically(folder / REPORT, _report(environment, case, witness, files, output))
-    shapes = " and ".join(str(operand.shape) for operand in witness.probe.operands)
+    shapes = " and ".join(str(operand.shape) for operand in witness.example.operands)
     return [
         *notes_on_flags(recorded),
         printable(f"{case.id}, {finding.kind} in {finding.family}: {describe(case, witness.finding)}"),
@@ -110,9 +97,11 @@ def _try_script(script: Path, witness: Witness, timeout: float) -> tuple[str, bo
         )
         return "\n".join([*run.stderr.splitlines()[-8:], ending]), _is_failure_of(witness.finding, run)
     printed = run.stdout.rpartition("got:")[2].partition("\n")[0].strip()
-    if witness.dtype is not None:
-        printed = to_text(from_text(printed, witness.dtype))
-    return run.stdout.strip(), printed == witness.finding.got or witness.probe.expects == "error"
+    if witness.dtype is not None and witness.index is not None:
+        return run.stdout.strip(), to_text(from_text(printed, witness.dtype)) == witness.finding.got
+    # The outputs of a factorisation are wrong only together, and an invalid call by giving any.
+    is_whole = witness.dtype is not None or witness.example.expects == "error"
+    return run.stdout.strip(), is_whole or witness.finding.got in printed
 
 
 def _is_failure_of(finding: Finding, run: subprocess.CompletedProcess[str]) -> bool:

@@ -3,28 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from opgauge.cases.case import Case, Trial
+from opgauge.cases.case import Trial
 from opgauge.cases.forms import forms_of
-from opgauge.dtypes import BY_NAME, Array, DType, dtype_of
+from opgauge.dtypes import BY_NAME
 from opgauge.engines.base import Engine
-from opgauge.judge.findings import shown_inputs
-from opgauge.repro.probe import Probe, probe_of, record_for, trial_of
 from opgauge.results.merge import SWEEP_FORM
 from opgauge.results.model import CaseResult, Finding
-from opgauge.runner.execute import Outcomes, judge_case
-from opgauge.text import to_text
-
-
-@dataclass(frozen=True)
-class Witness:
-    """A probe that shows a finding. Where that is a wrong value: its index in the result, and its dtype."""
-
-    probe: Probe
-    finding: Finding
-    index: tuple[int, ...] | None = None
-    dtype: DType | None = None
+from opgauge.shrink.example import Example, Witness, example_of, trial_for, witnesses
+from opgauge.table.registry import op_named
 
 
 @dataclass(frozen=True)
@@ -33,66 +19,62 @@ class _OfCase:
     seed: int
 
     def trials(self, engine: Engine) -> Sequence[Trial]:
-        forms = forms_of(
-            record_for(engine, self.case.op), BY_NAME[self.case.dtype], engine.features, self.seed
-        )
+        op = op_named(self.case.op).as_meant(engine.meanings)
+        forms = forms_of(op, BY_NAME[self.case.dtype], engine.features, self.seed)
         build = forms.get("array" if self.case.form == SWEEP_FORM else self.case.form)
         return build() if build else []
 
 
 @dataclass(frozen=True)
-class ListProbes(_OfCase):
+class ListExamples(_OfCase):
     """The executions of each of the case's trials. Nothing is run."""
 
-    def __call__(self, engine: Engine) -> list[list[Probe]]:
-        return [[probe_of(trial, at) for at in range(trial.executions)] for trial in self.trials(engine)]
+    def __call__(self, engine: Engine) -> list[list[Example]]:
+        return [[example_of(trial, at) for at in range(trial.executions)] for trial in self.trials(engine)]
 
 
 @dataclass(frozen=True)
 class Locate(_OfCase):
-    """Runs the case again, and finds the element that a finding names."""
+    """Runs the case again, and finds the element that a finding names, or else one of its family and kind."""
 
     finding: Finding
+    pedantic: bool
 
     def __call__(self, engine: Engine) -> Witness | None:
-        for trial in self.trials(engine):
-            got = Outcomes(engine, [[trial]])[trial]
-            if isinstance(got, np.ndarray) and (witness := _witness_in(trial, got, self.finding)):
-                return witness
-        return None
+        wanted = self.finding
+        alike = [
+            witness
+            for trial in self.trials(engine)
+            for witness in witnesses(engine, trial, self.pedantic)
+            if (witness.finding.family, witness.finding.kind) == (wanted.family, wanted.kind)
+        ]
+        return min(
+            alike,
+            key=lambda each: (each.finding.inputs, each.finding.got) != (wanted.inputs, wanted.got),
+            default=None,
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Attempt:
-    """Runs and judges probes, as the executions of one call."""
+    """Runs and judges examples, as the executions of one program."""
 
-    probes: Sequence[Probe]
+    examples: Sequence[Example]
     pedantic: bool
 
     def __call__(self, engine: Engine) -> list[Witness]:
         try:
-            trial = trial_of(engine, self.probes)
-        except (ValueError, IndexError):  # Cutting the operands has made the call invalid.
+            return witnesses(engine, trial_for(self.examples, engine), self.pedantic)
+        except (ValueError, IndexError):  # Cutting an operand has put an index out of range.
             return []
-        outcomes = Outcomes(engine, [[trial]])
-        case = Case(trial.call.op, dtype_of(self.probes[0].operands[0]), "given")
-        got, witnesses = outcomes[trial], []
-        for finding in judge_case(engine, case, [trial], outcomes, self.pedantic).findings:
-            located = _witness_in(trial, got, finding) if isinstance(got, np.ndarray) else None
-            witnesses.append(located or Witness(self.probes[0], finding))
-        return witnesses
 
 
-def _witness_in(trial: Trial, got: Array, finding: Finding) -> Witness | None:
-    sample, positions = trial.sample, trial.positions
-    if sample is None or positions is None or got.shape != positions.shape or not got.size:
-        return None
-    rows = positions // sample.reference.width
-    for place in map(tuple, np.argwhere((sample.families == finding.family)[rows]).tolist()):
-        if to_text(got[place]) != finding.got or shown_inputs(sample, rows[place]) != finding.inputs:
-            continue
-        sample.reference.refine(np.array([rows[place]]))
-        if to_text(sample.reference.rounded(np.array([positions[place]]))[0]) == finding.want:
-            execution, *index = place
-            return Witness(probe_of(trial, execution), finding, tuple(index), dtype_of(got))
-    return None
+@dataclass(frozen=True)
+class Lower:
+    example: Example
+
+    def __call__(self, engine: Engine) -> str | None:
+        try:
+            return engine.stablehlo(self.example.program)
+        except Exception:  # The finding may be that very error.
+            return None

@@ -60,6 +60,8 @@ class CaseResult(Struct, kw_only=True):
     max_ulp_inputs: list[str] = []
     # Why the case is unsupported or skipped, or why it fails with no finding.
     reason: str | None = None
+    # How many of the case's calls the engine declined. A case with findings may have some too.
+    refused: int = 0
     undecided: int = 0
     # Deviations that are findings only under --pedantic, by rule: "subnormal" and "annex_g".
     counted: dict[str, int] = {}

@@ -1,20 +1,30 @@
 """Runs cases through an engine and the judge, in this process."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+import os
+from collections.abc import Mapping, Sequence
 
 from opgauge.cases.case import Case, Trial
 from opgauge.cases.forms import forms_of
-from opgauge.dtypes import Array, DType
+from opgauge.dtypes import DType
 from opgauge.engines.base import Engine
+from opgauge.judge.assessing import Assessment, assess
 from opgauge.judge.findings import Tally
 from opgauge.judge.verdicts import Rules
 from opgauge.results.model import CaseResult
+from opgauge.runner.outcomes import Outcome, outcomes_of
+from opgauge.runner.packing import can_be_packed, packed
 from opgauge.table.record import Op
 
-type Outcome = Array | Exception
-
 _LONGEST_MESSAGE = 600
+
+
+def rules_of(engine: Engine, pedantic: bool = False) -> Rules:
+    return Rules(engine.flushes, pedantic, engine.meanings)
+
+
+def takes_all_forms() -> bool:
+    """The nightly tier gives each constant a kernel of its own, and its suites leave no form out."""
+    return os.environ.get("OPGAUGE_FORMS") == "all"
 
 
 def run_forms(
@@ -26,7 +36,7 @@ def run_forms(
     pedantic: bool = False,
 ) -> list[CaseResult]:
     """Judges the named forms of one op and dtype, or all of them."""
-    op = op.meaning(engine.meanings.get(op.name))
+    op = op.as_meant(engine.meanings)
     builders = forms_of(op, dtype, engine.features, seed)
     trials = {Case(op, dtype, form): builders[form]() for form in (builders if forms is None else forms)}
     return run_trials(engine, trials, pedantic)
@@ -35,55 +45,42 @@ def run_forms(
 def run_trials(
     engine: Engine, trials: Mapping[Case, Sequence[Trial]], pedantic: bool = False
 ) -> list[CaseResult]:
-    outcomes = Outcomes(engine, trials.values())
-    return [judge_case(engine, case, of_case, outcomes, pedantic) for case, of_case in trials.items()]
+    """A packed kernel only clears a constant. One that it does not clear gets a kernel of its own."""
+    cases = list(trials.values())
+    may_pack = engine.packs_constants and not takes_all_forms()
+    packs = {packed(of_case): of_case for of_case in cases if may_pack and can_be_packed(of_case)}
+    unpacked = [of_case for of_case in cases if not any(of_case is each for each in packs.values())]
+    outcomes = outcomes_of(engine, [*unpacked, *([pack] for pack in packs)])
+    assessments: dict[Trial, Assessment] = {}
+    for pack, of_case in packs.items():
+        if isinstance(outputs := outcomes[pack], Exception):
+            continue
+        for at, trial in enumerate(of_case):
+            own = [output[at : at + 1] for output in outputs]
+            if (assessment := assess(trial, own, rules_of(engine, pedantic))).is_right:
+                outcomes[trial], assessments[trial] = own, assessment
+    outcomes |= outcomes_of(
+        engine, ([trial for trial in each if trial not in outcomes] for each in packs.values())
+    )
+    return [
+        judge_case(engine, case, of_case, outcomes, pedantic, assessments) for case, of_case in trials.items()
+    ]
 
 
 def describe(error: Exception) -> str:
     return f"{type(error).__name__}: {str(error).strip()}"[:_LONGEST_MESSAGE]
 
 
-class Outcomes(dict[Trial, Outcome]):
-    """Runs as many trials as it can in one program. A program that fails is split by case, then by trial."""
-
-    def __init__(self, engine: Engine, cases: Iterable[Sequence[Trial]]) -> None:
-        self._engine = engine
-        batches: dict[int, list[list[Trial]]] = defaultdict(list)
-        for trials in cases:
-            if not engine.batches or any(trial.expects != "values" for trial in trials):
-                self._one_by_one(trials)
-                continue
-            for executions in dict.fromkeys(trial.executions for trial in trials):
-                batches[executions].append([trial for trial in trials if trial.executions == executions])
-        for batch in batches.values():
-            if not self._together([trial for trials in batch for trial in trials]):
-                for trials in batch:
-                    if len(batch) == 1 or not self._together(trials):
-                        self._one_by_one(trials)
-
-    def _together(self, trials: Sequence[Trial]) -> bool:
-        """Says whether that settled the trials."""
-        calls, feeds = [trial.call for trial in trials], [trial.feeds for trial in trials]
-        try:
-            self.update(zip(trials, self._engine.run(calls, feeds, trials[0].executions), strict=True))
-        except Exception as error:
-            self[trials[0]] = error
-            return len(trials) == 1
-        return True
-
-    def _one_by_one(self, trials: Sequence[Trial]) -> None:
-        for trial in trials:
-            self._together([trial])
-            # The first call of a case is its plainest: with no kernel for it, there is none for the rest.
-            if isinstance(failure := self[trials[0]], Exception) and self._engine.is_unsupported(failure):
-                self.update(dict.fromkeys(trials, failure))
-                return
-
-
 def judge_case(
-    engine: Engine, case: Case, trials: Sequence[Trial], outcomes: Mapping[Trial, Outcome], pedantic: bool
+    engine: Engine,
+    case: Case,
+    trials: Sequence[Trial],
+    outcomes: Mapping[Trial, Outcome],
+    pedantic: bool,
+    assessments: Mapping[Trial, Assessment] | None = None,
 ) -> CaseResult:
-    tally = Tally(case, Rules(engine.flushes, pedantic))
+    """`assessments` are those that have been made already."""
+    tally = Tally(case, rules_of(engine, pedantic))
     refusals = []
     for trial in trials:
         outcome = outcomes[trial]
@@ -93,11 +90,12 @@ def judge_case(
             elif trial.expects == "values":
                 tally.add_failure("error", type(outcome).__name__, "a result", describe(outcome))
         elif trial.expects == "values":
-            tally.add(trial, outcome)
+            tally.add(trial, outcome, (assessments or {}).get(trial))
         elif trial.expects == "error":
-            got = f"a result of shape {outcome.shape[1:]}"
+            got = f"a result of shape {outcome[0].shape[1:]}"
             tally.add_failure("error", got, "an error", "an invalid call was accepted")
     result = tally.result()
-    if refusals and not result.findings:
-        result.status, result.reason = "unsupported", refusals[0]
+    if refusals:
+        result.refused, result.reason = len(refusals), refusals[0]
+        result.status = "fail" if result.findings else "unsupported"
     return result

@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from opgauge.cases.call import Feature
 from opgauge.cases.case import Case
 from opgauge.cases.forms import cases_of
 from opgauge.dtypes import DType, dtype_named
 from opgauge.errors import UsageError, unknown_name
+from opgauge.program import Feature
 from opgauge.results.model import Shard
 from opgauge.table.record import Op
 from opgauge.table.registry import OPS, op_named

@@ -7,10 +7,10 @@ from functools import partial
 from multiprocessing.connection import wait
 from typing import Any, Self
 
-from opgauge.cases.call import Feature
 from opgauge.engines.base import Engine
 from opgauge.engines.registry import EngineSpec
 from opgauge.errors import UsageError
+from opgauge.program import Feature
 from opgauge.results.model import Environment
 from opgauge.runner.devices import worker_settings
 from opgauge.runner.health import Health

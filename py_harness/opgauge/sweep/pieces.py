@@ -2,21 +2,22 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
-from opgauge.cases.call import Call, Parameter
-from opgauge.cases.case import Case
-from opgauge.cases.given import trial_of_arrays
+from opgauge.cases.case import Case, parameters_for, trial_of
 from opgauge.dtypes import BY_NAME, Array, DType
-from opgauge.engines.base import Engine, Program
-from opgauge.judge.findings import COUNTED, KINDS
-from opgauge.judge.verdicts import Rules
+from opgauge.engines.base import Compiled, Engine
+from opgauge.engines.float_mode import engines_mode
+from opgauge.judge.assessing import COUNTED
+from opgauge.judge.findings import KINDS
+from opgauge.program import Parameter, Program
 from opgauge.results.merge import SWEEP_FORM
 from opgauge.results.model import CaseResult
-from opgauge.runner.execute import Outcome, judge_case
+from opgauge.runner.execute import judge_case, rules_of
+from opgauge.runner.outcomes import Outcome
 from opgauge.sweep.screening import screen_for
 from opgauge.sweep.space import Space
 from opgauge.sweep.totals import Totals
@@ -42,20 +43,23 @@ class Piece:
         return result if upheld else self._sweep(engine, space, thorough=True)[0]
 
     def _sweep(self, engine: Engine, space: Space, thorough: bool) -> tuple[CaseResult, bool]:
-        screen = screen_for(space, Rules(engine.flushes, self.pedantic), thorough)
-        totals, result_type = Totals(space), space.op.result(space.dtype).numpy
+        screen = screen_for(space, rules_of(engine, self.pedantic), thorough)
+        totals, result_type = Totals(space), space.result.numpy
         for chunk in self.chunks:
             columns = space.columns(chunk)
             operands = [column.values for column in columns]
             try:
-                got = np.asarray(_program(engine, space.op, space.dtype, operands[0].size)([operands])[0])
+                with engines_mode():
+                    got = np.asarray(
+                        _compiled(engine, space.op, space.dtype, operands[0].size)([operands])[0]
+                    )
             except Exception as error:
                 return self._judged(engine, space, [operand[:1] for operand in operands], error), True
             if (got.shape, got.dtype) != (operands[0].shape, result_type):
-                return self._judged(engine, space, operands, got[None]), True
+                return self._judged(engine, space, operands, [got[None]]), True
             totals.add(chunk, columns, got, screen(columns, got))
         *operands, got = totals.witnesses() or [*(operand[:1] for operand in operands), got[:1]]
-        result = self._judged(engine, space, operands, got[None])
+        result = self._judged(engine, space, operands, [got[None]])
         upheld = _take_counts(result, totals)
         result.sweep = totals.record()
         result.input_digest = hashlib.sha256(repr(self._inputs()).encode()).hexdigest()[:16]
@@ -70,7 +74,8 @@ class Piece:
     def _judged(
         self, engine: Engine, space: Space, operands: Sequence[Array], outcome: Outcome
     ) -> CaseResult:
-        trial = trial_of_arrays(space.op, operands)
+        feeds = [operand[None] for operand in operands]
+        trial = trial_of(_first_output(space.op, parameters_for(feeds)), feeds)
         case = Case(space.op, space.dtype, SWEEP_FORM)
         return judge_case(engine, case, [trial], {trial: outcome}, self.pedantic)
 
@@ -89,12 +94,17 @@ def _take_counts(result: CaseResult, totals: Totals) -> bool:
 
 @lru_cache(2)
 def _record(name: str, meaning: str | None) -> Elementwise:
-    op = OPS[name].meaning(meaning)
+    op = OPS[name].as_meant({name: meaning or ""})
     assert isinstance(op, Elementwise)
     return op
 
 
+def _first_output(op: Elementwise, parameters: Sequence[Parameter]) -> Program:
+    program = op.program(parameters)
+    return replace(program, outputs=program.outputs[:1])
+
+
 @lru_cache(4)
-def _program(engine: Engine, op: Elementwise, dtype: DType, length: int) -> Program:
+def _compiled(engine: Engine, op: Elementwise, dtype: DType, length: int) -> Compiled:
     operands = tuple(Parameter((length,), each) for each in op.dtypes_of_operands(dtype))
-    return engine.compile([Call(op, operands)])
+    return engine.compile([_first_output(op, operands)])

@@ -12,8 +12,10 @@ from opgauge.judge import grading
 from opgauge.judge.verdicts import Rules, measured_errors, verdicts
 from opgauge.numerics.fast import FastMath
 from opgauge.numerics.rounding import canonical_bits
-from opgauge.oracle.reference import Reference, usable_scale
+from opgauge.oracle.answer import usable_scale
+from opgauge.oracle.rowwise import RowOracle
 from opgauge.sweep.space import Column, Space
+from opgauge.table.record import of_output
 
 # As numbers, False and True are one ULP apart.
 _TRUTH_VALUES = grading.Format(tiny=1.0, eps=1.0, largest=2.0**24, last_step=1.0, has_infinity=True)
@@ -32,8 +34,12 @@ type Screen = Callable[[Sequence[Column], Array], Screened]
 
 def screen_for(space: Space, rules: Rules, thorough: bool) -> Screen:
     """A `thorough` screen asks the multiple-precision oracle about every result that looks wrong."""
-    result = space.op.result(space.dtype)
-    if not thorough and _is_narrow_float(space.dtype) and (_is_narrow_float(result) or result == BOOL):
+    result = space.result
+    if (
+        not (thorough or space.op.tolerance)
+        and _is_narrow_float(space.dtype)
+        and (_is_narrow_float(result) or result == BOOL)
+    ):
         return _CompiledScreen(space, rules)
     return lambda columns, got: plain_screen(space, rules, thorough, columns, got)
 
@@ -49,15 +55,15 @@ def _withheld(columns: Sequence[Column]) -> Any:
 def plain_screen(
     space: Space, rules: Rules, thorough: bool, columns: Sequence[Column], got: Array
 ) -> Screened:
-    reference = Reference(space.op, space.dtype, [column.values for column in columns])
-    positions = np.arange(got.size)
-    errors, verdict = verdicts(reference, positions, got, rules)
-    if thorough and reference.refine(np.flatnonzero(verdict >= grading.ZERO_SIGN)):
-        errors, verdict = verdicts(reference, positions, got, rules)
+    oracle = RowOracle(space.op, space.dtype, [column.values for column in columns])
+    flushed_operand = oracle.rows_with_subnormals(rules.excused)
+    errors, verdict = verdicts(oracle.answer(), got, rules, flushed_operand)
+    if thorough and oracle.decide(np.flatnonzero(verdict >= grading.ZERO_SIGN)):
+        errors, verdict = verdicts(oracle.answer(), got, rules, flushed_operand)
     verdict = np.where(_withheld(columns), grading.UNJUDGED, verdict).astype(np.uint8)
-    undecided = np.count_nonzero(reference.undecided)
+    undecided = np.count_nonzero(oracle.answer().undecided)
     return Screened(
-        measured_errors(reference, got, errors, verdict),
+        measured_errors(oracle.result, got, errors, verdict),
         verdict,
         int(undecided),
         zlib.crc32(canonical_bits(got)),
@@ -70,7 +76,7 @@ class _CompiledScreen:
         from opgauge.sweep import kernel
 
         self._kernel, self._op, self._math = kernel, space.op, FastMath(space.dtype)
-        result = space.op.result(space.dtype)
+        result = space.result
         self._rules = (
             float(space.op.budget.ulps(space.dtype)),
             _TRUTH_VALUES if result == BOOL else grading.format_of(result),
@@ -91,11 +97,11 @@ class _CompiledScreen:
                 np.bitwise_or(flags, np.asarray(where, bool).view(np.uint8) * np.uint8(flag), out=flags)
 
         with np.errstate(all="ignore"):
-            right = _whole(op.formula(m, *wide), size)
+            right = _whole(op.values(m, wide, {})[0], size)
             if op.scale and np.any(stated := op.scale(m, right, *wide)):
                 scale, unbounded = usable_scale(_whole(stated, size), right)
                 mark(kernel.FREE, unbounded)
-            mark(kernel.FREE, op.free and op.free(m, *wide))
+            mark(kernel.FREE, op.free and of_output(op.free(m, *wide), 0))
             mark(kernel.FREE_SIGN, op.free_sign and op.free_sign(m, *wide))
             narrow = np.require(got, np.float32, "C")
         for column, is_flushed in zip(columns, self._flushed, strict=True):

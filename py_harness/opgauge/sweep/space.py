@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from opgauge.cases.families.draws import as_dtype, generator
+from opgauge.cases.families.draws import generator
 from opgauge.cases.pool import admit
 from opgauge.dtypes import FLOAT32, Array, DType
-from opgauge.numerics.rounding import is_subnormal, join_parts
-from opgauge.table.record import Elementwise
+from opgauge.numerics.rounding import as_dtype, is_subnormal, join_parts
+from opgauge.table.record import Elementwise, of_output
 
 MOST_EXHAUSTIVE_BITS = 32
 _CHUNK_BITS = 16
@@ -49,6 +49,8 @@ class Space:
     def __init__(self, op: Elementwise, dtype: DType, samples: int | None, seed: int) -> None:
         self.op, self.dtype, self._seed = op, dtype, seed
         self.dtypes = op.dtypes_of_operands(dtype)
+        # Of an op with several results, a sweep judges the first.
+        self.result: DType = of_output(op.result(dtype), 0)
         self.exhaustive = samples is None
         self.size = 2 ** operand_bits(op, dtype) if samples is None else samples
         self.chunk_size = min(self.size, 2**_CHUNK_BITS if self.exhaustive else _SAMPLE_CHUNK)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from opgauge.cases.families.draws import row_keys
 from opgauge.dtypes import Array
 from opgauge.judge.grading import (
     ACCURACY,
@@ -20,7 +19,7 @@ from opgauge.judge.grading import (
     VALUE,
     ZERO_SIGN,
 )
-from opgauge.numerics.rounding import spacing
+from opgauge.numerics.rounding import row_keys, spacing
 from opgauge.results.model import HISTOGRAM_EDGES, ExponentError, Sweep
 from opgauge.sweep.screening import Screened
 from opgauge.sweep.space import Column, Space

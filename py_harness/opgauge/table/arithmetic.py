@@ -10,6 +10,7 @@ from opgauge.table.budgets import (
     DIVIDE,
     EXACT,
     EXACT_IF_REAL,
+    QUOTIENT,
     ROUNDED,
     ROUNDED_IF_REAL,
     SQRT,
@@ -31,6 +32,11 @@ def minus_one(m: Any, x: Array, *others: Array) -> Any:
 
 def _integer_zero(dtype: DType, values: Array) -> Any:
     return (values == 0) & dtype.is_integer
+
+
+def _quotient_overflows(m: Any, x: Array, y: Array) -> Any:
+    """XLA leaves the lowest integer over -1 to the implementation, and its remainder too."""
+    return (x == m.dtype.min) & (y == -1) & (m.dtype.kind == "signed")
 
 
 def _negative_integer(dtype: DType, values: Array) -> Any:
@@ -114,7 +120,7 @@ OPS = (
                 free_sign=lambda m, x, y: y == 0, derivatives=_PRODUCT_DERIVATIVES),
     Elementwise("square", lambda m, x: x * x, NUMBERS, ROUNDED_IF_REAL, derivatives=[lambda m, x: 2 * x]),
     Elementwise("squared_difference", lambda m, x, y: m.abs(x - y) ** 2, NUMBERS,
-                Budget(3, "three roundings", narrow=3), integer=lambda m, x, y: (x - y) ** 2),
+                Budget(3, "three roundings"), integer=lambda m, x, y: (x - y) ** 2),
     Elementwise("divide", lambda m, x, y: x / y, INEXACT, DIVIDE, promotes="inexact",
                 derivatives=_QUOTIENT_DERIVATIVES),
     Elementwise("divide_no_nan", lambda m, x, y: m.where(y == 0, 0, x / y), INEXACT, DIVIDE,
@@ -124,31 +130,34 @@ OPS = (
                 derivatives=_QUOTIENT_DERIVATIVES),
     Elementwise("reciprocal", lambda m, x: 1 / x, INEXACT, DIVIDE, derivatives=[lambda m, x: -1 / x / x]),
     # NumPy and the array API standard disagree on infinite operands.
-    Elementwise("floor_divide", lambda m, x, y: m.floor(x / y), REALS, Budget(2.5, "divide's"),
+    Elementwise("floor_divide", lambda m, x, y: m.floor(x / y), REALS, QUOTIENT,
+                integer_free=_quotient_overflows,
                 integer=lambda m, x, y: x // y, left_open={1: _integer_zero}, free=_infinite_operand,
                 meanings={"floor of the rounded quotient": {"free": _rounds_to_whole}}),
-    Elementwise("truncate_divide", lambda m, x, y: m.trunc(x / y), REALS, Budget(2.5, "divide's"),
+    Elementwise("truncate_divide", lambda m, x, y: m.trunc(x / y), REALS, QUOTIENT,
+                integer_free=_quotient_overflows,
                 integer=_truncated_quotient, left_open={1: _integer_zero}, free=_rounds_to_whole),
     Elementwise("remainder", _remainder, REALS, ROUNDED, integer=lambda m, x, y: x % y,
-                left_open={1: _integer_zero},
+                left_open={1: _integer_zero}, integer_free=_quotient_overflows,
                 derivatives=[lambda m, x, y: _away_from_steps(m, x, y, 1),
                              lambda m, x, y: _away_from_steps(m, x, y, -m.floor(x / y))]),
-    Elementwise("fmod", lambda m, x, y: m.fmod(x, y), REALS, ROUNDED,
+    Elementwise("fmod", lambda m, x, y: m.fmod(x, y), REALS, ROUNDED, integer_free=_quotient_overflows,
                 integer=lambda m, x, y: x - y * _truncated_quotient(m, x, y), left_open={1: _integer_zero}),
     Elementwise("gcd", lambda m, x, y: m.gcd(x, y), INTEGERS, EXACT,
                 left_open={0: _gcd_overflows, 1: _gcd_overflows}),
     Elementwise("lcm", lambda m, x, y: abs(x) // m.maximum(m.gcd(x, y), 1) * abs(y), INTEGERS, EXACT,
                 left_open={0: _gcd_overflows, 1: _gcd_overflows}),
-    Elementwise("power", lambda m, x, y: m.power(x, y), NUMBERS, opencl(16), integer=_integer_power,
-                left_open={1: _negative_integer}, scale=power_scale, free=power_is_free, landmarks=(-1, 1),
-                derivatives=_POWER_DERIVATIVES),
+    Elementwise("power", lambda m, x, y: m.power(x, y), NUMBERS, opencl(16, float16=4),
+                integer=_integer_power, left_open={1: _negative_integer}, scale=power_scale,
+                free=power_is_free, landmarks=(-1, 1), derivatives=_POWER_DERIVATIVES),
     Elementwise("float_power", lambda m, x, y: m.power(x, y), [FLOAT64], opencl(16), landmarks=(-1, 1)),
     Elementwise("sqrt", lambda m, x: m.sqrt(x), INEXACT, SQRT, derivatives=[lambda m, x: 0.5 / m.sqrt(x)]),
-    Elementwise("rsqrt", lambda m, x: 1 / m.sqrt(x), INEXACT, opencl(2),
+    Elementwise("rsqrt", lambda m, x: 1 / m.sqrt(x), INEXACT, opencl(2, float16=1),
                 derivatives=[lambda m, x: -0.5 / m.sqrt(x) / x]),
-    Elementwise("cbrt", lambda m, x: m.cbrt(x), FLOATS, opencl(2),
+    Elementwise("cbrt", lambda m, x: m.cbrt(x), FLOATS,
+                Budget(2, "OpenCL C; glibc's for float64", float64=4),
                 derivatives=[lambda m, x: m.cbrt(x) / x / 3]),
-    Elementwise("hypot", lambda m, x, y: m.hypot(x, y), FLOATS,
+    Elementwise("hypot", lambda m, x, y: m.hypot(x, y), FLOATS, opencl(4),
                 derivatives=[lambda m, x, y: x / m.hypot(x, y), lambda m, x, y: y / m.hypot(x, y)]),
 )
 # fmt: on

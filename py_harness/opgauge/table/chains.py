@@ -3,6 +3,7 @@
 A chain is held only to what is true whether its steps are rounded one by one or fused.
 """
 
+import inspect
 import math
 from functools import reduce
 from operator import and_, or_
@@ -10,6 +11,7 @@ from typing import Any
 
 from opgauge.dtypes import FLOAT64, WIDE_FLOATS, Array
 from opgauge.numerics.rounding import FLUSH_ERROR, FLUSH_ZONE
+from opgauge.program import Builder
 from opgauge.table import arithmetic, transcendental
 from opgauge.table.record import Elementwise, Formula, always
 
@@ -76,12 +78,16 @@ def _chain(name: str, steps: Formula, last: str) -> Elementwise:
         far, snapped, near = (kind(_stepwise(m, steps, operands, direction)) for direction in (1, 0, -1))
         return (far != due) | (snapped != due) | (near != due) | _leaves_float64(m, steps, operands)
 
+    def body(builder: Builder, *operands: int) -> list[int]:
+        return [steps(lambda step, *values: builder.node(_STEPS[step], values)[0], *operands)]
+
+    fused.__signature__ = inspect.signature(steps)  # type: ignore[attr-defined]
     return Elementwise(
         name,
         fused,
         WIDE_FLOATS,
         budget,
-        steps=steps,
+        body=body,
         scale=scale,
         free=free,
         free_sign=always,

@@ -1,6 +1,7 @@
-"""The derivative of an op, as a record of its own whose last operand is the seed."""
+"""The derivative of an op, as a record of its own whose last operand is the tangent."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from opgauge.dtypes import COMPLEX, WIDE_FLOATS, Array
@@ -14,11 +15,19 @@ _LARGEST_NUDGE = 2.0**-30
 _OPERAND_ULPS = 2
 
 
+@lru_cache(64)
 def derivative_of(op: Op, mode: Mode, operand: int) -> Op:
     slope = op.derivatives[operand]
     assert slope is not None
     build = _of_reduction if isinstance(op, Lanewise) else _of_elementwise
-    fields: dict[str, Any] = {"native": False, "free_sign": always, "budget": gradient_of(op.budget)}
+    fields: dict[str, Any] = {
+        "native": False,
+        "whole": False,
+        "meanings": {},
+        "may_overflow": None,
+        "free_sign": always,
+        "budget": gradient_of(op.budget),
+    }
     return replace(op, result=same if mode == "reverse" else op.result, **fields, **build(op, mode, slope))
 
 
@@ -51,13 +60,13 @@ def _of_elementwise(op: Any, mode: Mode, slope: Formula) -> dict[str, Any]:
 
 
 def _of_reduction(op: Op, mode: Mode, slopes: Formula) -> dict[str, Any]:
-    def formula(m: Any, x: Array, seed: Array) -> Any:
-        return slopes(m, x) * seed[:, None] if mode == "reverse" else (slopes(m, x) * seed).sum(-1)
+    def formula(m: Any, x: Array, tangent: Array) -> Any:
+        return slopes(m, x) * tangent[:, None] if mode == "reverse" else (slopes(m, x) * tangent).sum(-1)
 
-    def free(m: Any, x: Array, seed: Array) -> Any:
+    def free(m: Any, x: Array, tangent: Array) -> Any:
         return ~(m.isfinite(x) & m.isfinite(slopes(m, x))).all(-1)
 
-    def scale(m: Any, result: Array, x: Array, seed: Array) -> Any:
+    def scale(m: Any, result: Array, x: Array, tangent: Array) -> Any:
         sizes = m.abs(slopes(m, x))
         # A slope that is an exponential moves by as many ULPs as its logarithm is large.
         sizes = sizes * (1 + m.where(sizes == 0, 0, m.abs(m.log(sizes))) / 8)

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from opgauge.dtypes import ALL, FLOATS, INEXACT, INT64, NUMBERS, ORDERED, REALS, Array, DType
+from opgauge.dtypes import ALL, FLOAT32, FLOATS, INEXACT, INT64, NUMBERS, ORDERED, REALS, Array
 from opgauge.table.budgets import EXACT, FUNCTION_OF_SUM, SUM
 from opgauge.table.record import Lanewise, always, boolean, index, real_part
 
-_selection = partial(Lanewise, budget=EXACT, native=True, free_sign=always)
+_selection = partial(Lanewise, budget=EXACT, native=True, free_sign=always, structure="monotone")
+_TOP_K_OUTPUTS = {"values": [0], "indices": [1], "both": [0, 1]}
 _computed = partial(Lanewise, free_sign=always)
 
 
@@ -33,6 +34,8 @@ def _sum(name: str, total: Callable[..., Any], **fields: Any) -> Lanewise:
         scale=lambda m, result, x: total(m.abs(x), -1),
         free=may_overflow,
         has_identity=True,
+        whole=True,
+        structure="multilinear",
         **fields,
     )
 
@@ -57,8 +60,18 @@ def _variance(m: Any, x: Array) -> Any:
 
 
 def _variance_scale(m: Any, result: Array, x: Array) -> Any:
-    """The mean's error comes back squared."""
-    return result + _mean(m, m.abs(x) ** 2) * (4 * SUM.ulps(m.dtype, x.shape[-1]) * m.dtype.eps)
+    """Welford's method loses a factor of the condition number, and the mean's error comes back squared."""
+    squares = _mean(m, m.abs(x) ** 2)
+    return m.sqrt(result) * m.sqrt(squares) + squares * (4 * SUM.ulps(m.dtype, x.shape[-1]) * m.dtype.eps)
+
+
+def _total_overflows(m: Any, x: Array) -> Any:
+    """In the accumulator, which for a narrow float is a float32."""
+    return _magnitudes(m, x).sum(-1) > max(m.dtype.max, FLOAT32.max) * (1 - m.dtype.eps)
+
+
+def _squares_overflow(m: Any, x: Array) -> Any:
+    return _total_overflows(m, x) | _total_overflows(m, m.abs(_deviations(m, x)) ** 2)
 
 
 def _peak(m: Any, x: Array) -> Any:
@@ -130,14 +143,12 @@ def _orders_alike(lanes: Array, got: Array, want: Array) -> Any:
     return _in_range(lanes, got) & interchangeable & distinct
 
 
-def _top_k(m: Any, x: Array, *, k: int, output: str) -> Any:
+def _top_k(m: Any, x: Array, *, k: int) -> Any:
+    if k > x.shape[-1]:
+        raise ValueError(f"a lane of {x.shape[-1]} has no {k} largest")
     # Sorting the reversed lane upwards and reading it backwards keeps the lower index first among equals.
     indices = (x.shape[-1] - 1 - np.argsort(x[:, ::-1], -1, stable=True))[:, ::-1][:, :k]
-    return indices if output == "indices" else _take(x, indices)
-
-
-def _top_k_result(dtype: DType, *, k: int, output: str) -> DType:
-    return INT64 if output == "indices" else dtype
+    return _take(x, indices), indices
 
 
 # fmt: off
@@ -145,27 +156,32 @@ OPS = (
     _sum("sum", np.sum, derivatives=[lambda m, x: 0 * x + 1]),
     _sum("cumsum", np.cumsum),
     _computed("prod", lambda m, x: x.prod(-1), NUMBERS, SUM, free=_may_leave_range, has_identity=True,
-              derivatives=[_product_of_others]),
+              whole=True, derivatives=[_product_of_others]),
     _computed("cumprod", lambda m, x: x.cumprod(-1), NUMBERS, SUM, has_identity=True,
-              free=partial(_may_leave_range, product=np.cumprod)),
+              whole=True, free=partial(_may_leave_range, product=np.cumprod)),
     _computed("mean", _mean, INEXACT, SUM, scale=lambda m, result, x: _mean(m, m.abs(x)),
+              structure="multilinear", may_overflow=_total_overflows,
               derivatives=[lambda m, x: (0 * x + 1) / x.shape[-1]]),
-    _computed("var", _variance, INEXACT, FUNCTION_OF_SUM, result=real_part, scale=_variance_scale),
+    _computed("var", _variance, INEXACT, FUNCTION_OF_SUM, result=real_part, scale=_variance_scale,
+              may_overflow=_squares_overflow),
     _computed("logsumexp", _logsumexp, FLOATS, FUNCTION_OF_SUM, scale=_logsumexp_scale,
               derivatives=[_softmax]),
     _computed("softmax", _softmax, FLOATS, FUNCTION_OF_SUM, scale=_softmax_scale, free=_no_finite_total),
     _selection("max", lambda m, x: x.max(-1), ORDERED, derivatives=[lambda m, x: _at_sole(m, x, x.max(-1))]),
     _selection("min", lambda m, x: x.min(-1), ORDERED, derivatives=[lambda m, x: _at_sole(m, x, x.min(-1))]),
-    _selection("argmax", lambda m, x: x.argmax(-1), ORDERED, result=index, accepts=_names_extreme(np.fmax)),
-    _selection("argmin", lambda m, x: x.argmin(-1), ORDERED, result=index, accepts=_names_extreme(np.fmin)),
+    _selection("argmax", lambda m, x: x.argmax(-1), ORDERED, result=index, gives_indices=True,
+               accepts=_names_extreme(np.fmax)),
+    _selection("argmin", lambda m, x: x.argmin(-1), ORDERED, result=index, gives_indices=True,
+               accepts=_names_extreme(np.fmin)),
     _selection("all", lambda m, x: (x != 0).all(-1), ALL, result=boolean, has_identity=True),
     _selection("any", lambda m, x: (x != 0).any(-1), ALL, result=boolean, has_identity=True),
     _selection("sort", lambda m, x: np.sort(x, -1), ORDERED),
     _selection("argsort", lambda m, x: np.argsort(x, -1, stable=True), ORDERED, result=index,
-               accepts=_orders_alike),
+               gives_indices=True, accepts=_orders_alike),
     # No framework says where NaN ranks.
-    _selection("top_k", _top_k, REALS, result=_top_k_result, accepts=_orders_alike,
+    _selection("top_k", _top_k, REALS, several=True, result=lambda dtype, k: (dtype, INT64),
+               gives_indices=True, accepts=_orders_alike,
                free=lambda m, x, **attributes: m.isnan(x).any(-1),
-               last_axis_forms={output: {"k": 5, "output": output} for output in ("values", "indices")}),
+               last_axis_forms={name: ({"k": 5}, outputs) for name, outputs in _TOP_K_OUTPUTS.items()}),
 )
 # fmt: on

@@ -1,6 +1,6 @@
 """All records, by name."""
 
-from opgauge.errors import unknown_name
+from opgauge.errors import UsageError, unknown_name
 from opgauge.table import (
     activations,
     arithmetic,
@@ -12,8 +12,9 @@ from opgauge.table import (
     representation,
     special,
     transcendental,
+    transforms,
 )
-from opgauge.table.record import Op
+from opgauge.table.record import BY_NAME, Op
 from opgauge.table.spellings import ALIASES
 
 _FAMILIES = (
@@ -29,6 +30,19 @@ _FAMILIES = (
     arraywise,
 )
 OPS: dict[str, Op] = {op.name: op for family in _FAMILIES for op in family.OPS}
+BY_NAME.update(OPS | {op.name: op for op in transforms.OPS})
+# The names of users' own ops start with this.
+OWN = "own_"
+
+
+def add_own(op: Op) -> None:
+    """Makes a user's own op one of the table's, in this process."""
+    OPS[op.name] = BY_NAME[op.name] = op
+
+
+def record_named(name: str) -> Op:
+    """By its exact name, any record that a program may hold."""
+    return BY_NAME.get(name) or op_named(name)
 
 
 def _plain(spelling: str) -> str:
@@ -40,6 +54,10 @@ _BY_SPELLING = {_plain(alias): name for alias, name in (ALIASES | {name: name fo
 
 def op_named(spelling: str) -> Op:
     """Accepts the table's names and other frameworks' (`asin`, `Asin`, `tf.math.asin`)."""
+    if spelling in OPS:
+        return OPS[spelling]
+    if spelling.startswith(OWN):
+        raise UsageError(f"{spelling} is an op of your own: name the file that defines it with --kernels")
     if _plain(spelling) not in _BY_SPELLING:
         raise unknown_name("op", spelling, OPS)
     return OPS[_BY_SPELLING[_plain(spelling)]]

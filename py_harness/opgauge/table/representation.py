@@ -10,6 +10,7 @@ import numpy as np
 from opgauge.dtypes import (
     ALL,
     BY_NAME,
+    FLOAT16,
     FLOAT32,
     FLOAT64,
     FLOATS,
@@ -44,6 +45,8 @@ def _nextafter(m: Any, x: Array, y: Array) -> Any:
 
 
 def _spacing(m: Any, x: Array) -> Any:
+    if m.dtype == FLOAT16:  # NumPy, and JAX after it, step upwards here, not away from zero.
+        return np.where(np.isfinite(x), _nextafter(m, x, np.array(math.inf)) - x, math.nan)
     gap = np.where(np.abs(x) == m.dtype.max, math.inf, ulp_at(x, m.dtype))
     return np.where(np.isfinite(x), np.copysign(gap, x), math.nan)
 
@@ -73,6 +76,8 @@ def _convert_real_part(m: Any, x: Array, *, dtype: DType) -> Any:
 
 
 # fmt: off
+_FREXP = _exact("frexp", lambda m, x: m.frexp(x), FLOATS, several=True, result=lambda dtype: (dtype, INT32),
+                free=lambda m, x: (False, ~m.isfinite(x)))
 OPS = (
     _exact("ceil", lambda m, x: m.ceil(x), REALS, integer=_unchanged, derivatives=[_flat_between_steps]),
     _exact("floor", lambda m, x: m.floor(x), REALS, integer=_unchanged, derivatives=[_flat_between_steps]),
@@ -80,9 +85,9 @@ OPS = (
     _exact("round", lambda m, x: m.rint(x), REALS, integer=_unchanged),
     _exact("rint", lambda m, x: m.rint(x), FLOATS),
     _exact("modf", lambda m, x: m.modf(x)[0], FLOATS),
-    _exact("frexp", lambda m, x: m.frexp(x)[0], FLOATS),
+    _FREXP,
     _exact("frexp_exponent", lambda m, x: m.frexp(x)[1], FLOATS, result=lambda dtype: INT32,
-           free=lambda m, x: ~m.isfinite(x)),
+           free=lambda m, x: ~m.isfinite(x), body=lambda builder, x: builder.node(_FREXP, [x])[1:]),
     _exact("ldexp", lambda m, x, y: m.ldexp(x, y), FLOATS, budget=ROUNDED, operand_dtypes={1: INT32}),
     _exact("copysign", lambda m, x, y: m.copysign(x, y), FLOATS, free=lambda m, x, y: m.isnan(y)),
     _exact("nextafter", _nextafter, FLOATS, free_sign=lambda m, x, y: x == y),

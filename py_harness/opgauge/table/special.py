@@ -4,15 +4,16 @@ import math
 from typing import Any
 
 from opgauge.dtypes import FLOATS, Array
-from opgauge.table.budgets import opencl
+from opgauge.table.budgets import OTHER, opencl
 from opgauge.table.record import Elementwise, Limit, always
 
+_HARD = opencl(16, float16=4)
 _GAMMA_POLES = (-1, -2, -3, -10)
 _DIGAMMA_ZERO = 1.4616321449683623
 # Engines take time in proportion to these operands, or to their roots.
 _GAMMAINC_LIMIT = Limit(-4, 2**22)
 _POLYGAMMA_LIMITS = {0: Limit(0, 8, whole=True), 1: Limit(-64, math.inf)}
-_ZETA_LIMITS = {0: Limit(-4, 128), 1: Limit(0, math.inf)}
+_ZETA_LIMITS = {0: Limit(-4, 128), 1: Limit(-64, math.inf)}
 
 
 def _is_pole(m: Any, x: Array) -> Any:
@@ -29,8 +30,11 @@ def normal_density(m: Any, x: Array) -> Any:
 
 
 def normal_tail_scale(m: Any, result: Array, x: Array) -> Any:
-    """In the lower tail, rounding x / sqrt(2) alone moves the result by x**2 ULPs."""
-    return m.where((x < 0) & (result != 0), m.abs(result) * x * x / 8, 0)
+    """The lower tail's condition number is x**2, and x / sqrt(2) in float32 or wider has two roundings.
+
+    They move the result by up to 2 x**2 ULPs, which the budget spans at this magnitude.
+    """
+    return m.where((x < 0) & (result != 0), m.abs(result) * 2 * x * x / OTHER.float32, 0)
 
 
 def _ndtri(m: Any, p: Array) -> Any:
@@ -42,8 +46,8 @@ def _erf_slope(m: Any, x: Array) -> Any:
 
 
 def _inverse_slope_scale(m: Any, slope: Array, x: Array) -> Any:
-    """The slope is an exponential of the result's square, which carries the result's error."""
-    return m.abs(slope) * m.abs(m.log(m.abs(slope))) / 4
+    """The slope is exp(y**2), so the result's own error comes back 2 y**2 times. The budget has the 2."""
+    return m.minimum(m.abs(slope) * m.abs(m.log(m.abs(slope))), m.dtype.max)
 
 
 def _gammaln_scale(m: Any, result: Array, x: Array) -> Any:
@@ -62,7 +66,29 @@ def _digamma_scale(m: Any, result: Array, x: Array) -> Any:
 
 
 def _trigamma(m: Any, x: Array) -> Any:
-    return m.polygamma(1, m.where(x < _POLYGAMMA_LIMITS[1].low, math.nan, x))
+    right = m.polygamma(1, m.where(x < 0, 1 - x, x))
+    return m.where(x < 0, (m.pi / m.sinpi(x)) ** 2 - right, right)
+
+
+def _zeta_halves(m: Any, s: Array, q: Array) -> tuple[Any, Any]:
+    """The sum of (k + q) ** -s over the positive bases, and of its magnitudes over the negative ones."""
+    below = (q < 0) & m.isfinite(q)
+    first = m.where(below, q - m.floor(q), q)
+    nearest = m.where(below, m.ceil(q) - q, 1)
+    negative = m.zeta(s, nearest) - m.zeta(s, m.where(below, 1 - q, 1))
+    return m.where((q == math.inf) & (s > 1), 0, m.zeta(s, first)), m.where(below, negative, 0)
+
+
+def _zeta(m: Any, s: Array, q: Array) -> Any:
+    positive, negative = _zeta_halves(m, s, q)
+    # Only a whole power of a negative base is real.
+    sign = m.where(m.floor(s) == s, 1 - 2 * m.fmod(s, 2), math.nan)
+    return m.where((q < 0) & (s != 1), positive + sign * negative, positive)
+
+
+def _zeta_scale(m: Any, result: Array, s: Array, q: Array) -> Any:
+    """For an odd power, the two halves cancel."""
+    return m.where(q < 0, sum(_zeta_halves(m, s, q)), 0)
 
 
 def _gamma_density(m: Any, a: Array, x: Array) -> Any:
@@ -101,8 +127,8 @@ def _entr(m: Any, x: Array) -> Any:
 
 # fmt: off
 OPS = (
-    Elementwise("erf", lambda m, x: m.erf(x), FLOATS, opencl(16), derivatives=[_erf_slope]),
-    Elementwise("erfc", lambda m, x: m.erfc(x), FLOATS, opencl(16),
+    Elementwise("erf", lambda m, x: m.erf(x), FLOATS, _HARD, derivatives=[_erf_slope]),
+    Elementwise("erfc", lambda m, x: m.erfc(x), FLOATS, _HARD,
                 derivatives=[lambda m, x: -_erf_slope(m, x)]),
     Elementwise("erfinv", lambda m, x: m.erfinv(x), landmarks=(-1, 1), slope_scale=_inverse_slope_scale,
                 derivatives=[lambda m, x: 1 / _erf_slope(m, m.erfinv(x))]),
@@ -115,7 +141,8 @@ OPS = (
     Elementwise("logit", _logit, landmarks=(0.5, 1), free_sign=always,
                 derivatives=[lambda m, p: 1 / (p * (1 - p))]),
     Elementwise("entr", _entr, landmarks=[1], free_sign=always, derivatives=[lambda m, x: -1 - m.log(x)]),
-    Elementwise("gamma", lambda m, x: m.gamma(x), landmarks=_GAMMA_POLES, free=_is_pole, free_sign=always,
+    Elementwise("gamma", lambda m, x: m.gamma(x), FLOATS, _HARD, landmarks=_GAMMA_POLES, free=_is_pole,
+                free_sign=always,
                 slope_scale=lambda m, slope, x: m.abs(m.gamma(x)) * _digamma_scale(m, slope, x),
                 derivatives=[lambda m, x: m.gamma(x) * m.digamma(x)]),
     Elementwise("gammaln", lambda m, x: m.gammaln(x), landmarks=(1, 2, *_GAMMA_POLES), scale=_gammaln_scale,
@@ -123,14 +150,15 @@ OPS = (
                 derivatives=[lambda m, x: m.digamma(x)]),
     Elementwise("digamma", lambda m, x: m.digamma(x), landmarks=(_DIGAMMA_ZERO, *_GAMMA_POLES),
                 scale=_digamma_scale, free=_is_pole,
-                derivatives=[_trigamma]),
+                derivatives=[_trigamma], gradient_limits={0: _POLYGAMMA_LIMITS[1]}),
     Elementwise("polygamma", lambda m, n, x: m.polygamma(n, x), limits=_POLYGAMMA_LIMITS,
                 landmarks=_GAMMA_POLES, scale=_polygamma_scale, free=lambda m, n, x: _is_pole(m, x),
                 free_sign=always, slope_scale=lambda m, slope, n, x: _polygamma_scale(m, slope, n + 1, x),
                 derivatives=[None, lambda m, n, x: m.polygamma(n + 1, x)]),
-    Elementwise("zeta", lambda m, s, q: m.zeta(s, q), limits=_ZETA_LIMITS, landmarks=[1], free_sign=always,
-                free=lambda m, s, q: (q <= 0) | m.isinf(s) | m.isinf(q) | ((s == 1) & m.isnan(q)),
-                derivatives=[None, lambda m, s, q: -s * m.zeta(s + 1, q)]),
+    Elementwise("zeta", _zeta, limits=_ZETA_LIMITS, landmarks=[1], free_sign=always, scale=_zeta_scale,
+                free=lambda m, s, q: _is_pole(m, q) | m.isinf(s) | ((s == 1) & ~m.isfinite(q)),
+                slope_scale=lambda m, slope, s, q: s * _zeta_scale(m, slope, s + 1, q),
+                derivatives=[None, lambda m, s, q: -s * _zeta(m, s + 1, q)]),
     _incomplete_gamma("gammainc", 1),
     _incomplete_gamma("gammaincc", -1),
     # SciPy and NumPy give NaN at infinity, where the limit is infinite.

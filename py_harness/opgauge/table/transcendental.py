@@ -3,10 +3,12 @@
 from typing import Any
 
 from opgauge.dtypes import FLOATS, INEXACT, Array
-from opgauge.table.budgets import opencl
+from opgauge.table.budgets import OTHER, opencl
 from opgauge.table.record import Elementwise, Formula, always
 
 _UNIT = (-1, 1)
+# OpenCL C has no complex functions. These are the natural ones with a factor, so they count as others.
+_OTHER_BASE = opencl(3, complex=OTHER.float32)
 
 
 def _log_of_sum(name: str, base_log: Formula) -> Elementwise:
@@ -73,15 +75,15 @@ def _exp2_scale(m: Any, result: Array, x: Array) -> Any:
 # fmt: off
 OPS = (
     Elementwise("exp", lambda m, x: m.exp(x), INEXACT, opencl(3), derivatives=[lambda m, x: m.exp(x)]),
-    Elementwise("exp2", lambda m, x: m.exp2(x), INEXACT, scale=_exp2_scale,
+    Elementwise("exp2", lambda m, x: m.exp2(x), INEXACT, _OTHER_BASE, scale=_exp2_scale,
                 free=lambda m, x: m.dtype.is_complex and m.abs(x) * 16 * m.dtype.eps > 1,
                 derivatives=[lambda m, x: m.exp2(x) * m.log(2)]),
     Elementwise("expm1", lambda m, x: m.expm1(x), INEXACT, opencl(3), derivatives=[lambda m, x: m.exp(x)]),
     Elementwise("log", lambda m, x: m.log(x), INEXACT, opencl(3), landmarks=[1],
                 derivatives=[lambda m, x: 1 / x]),
-    Elementwise("log2", lambda m, x: m.log2(x), INEXACT, landmarks=[1],
+    Elementwise("log2", lambda m, x: m.log2(x), INEXACT, _OTHER_BASE, landmarks=[1],
                 derivatives=[lambda m, x: 1 / x / m.log(2)]),
-    Elementwise("log10", lambda m, x: m.log10(x), INEXACT, landmarks=[1],
+    Elementwise("log10", lambda m, x: m.log10(x), INEXACT, _OTHER_BASE, landmarks=[1],
                 derivatives=[lambda m, x: 1 / x / m.log(10)]),
     Elementwise("log1p", lambda m, x: m.log1p(x), INEXACT, opencl(2), landmarks=[-1],
                 derivatives=[lambda m, x: 1 / (1 + x)]),
@@ -93,7 +95,8 @@ OPS = (
                 derivatives=[lambda m, x: m.cos(x)]),
     Elementwise("cos", lambda m, x: m.cos(x), INEXACT, opencl(4), periodic=True,
                 derivatives=[lambda m, x: -m.sin(x)]),
-    Elementwise("tan", lambda m, x: m.tan(x), INEXACT, opencl(5), periodic=True, derivatives=[_sec_squared]),
+    Elementwise("tan", lambda m, x: m.tan(x), INEXACT, opencl(5, float16=2.5), periodic=True,
+                derivatives=[_sec_squared]),
     # Near its zeros sinc is as uncertain as pi x, so the error is measured against 1.
     Elementwise("sinc", lambda m, x: m.where(x == 0, 1, m.sinpi(x) / x / m.pi), FLOATS, landmarks=(-1, 1, 2),
                 scale=lambda m, result, x: 1, free=lambda m, x: m.isinf(x), free_sign=always),
@@ -113,7 +116,7 @@ OPS = (
                 derivatives=[lambda m, x: 1 / (m.sqrt(x - 1) * m.sqrt(x + 1))]),
     Elementwise("arctanh", lambda m, x: m.arctanh(x), INEXACT, opencl(5), landmarks=_UNIT,
                 derivatives=[lambda m, x: 1 / ((1 - x) * (1 + x))]),
-    Elementwise("deg2rad", lambda m, x: x * (m.pi / 180), FLOATS),
-    Elementwise("rad2deg", lambda m, x: x * (180 / m.pi), FLOATS),
+    Elementwise("deg2rad", lambda m, x: x * (m.pi / 180), FLOATS, opencl(2)),
+    Elementwise("rad2deg", lambda m, x: x * (180 / m.pi), FLOATS, opencl(2)),
 )
 # fmt: on

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from command_line import opgauge
-from opgauge.cases.call import Call, Constant, Parameter
 from opgauge.dtypes import BY_NAME, FLOAT32
 from opgauge.engines.registry import EngineSpec
 from opgauge.errors import UsageError
+from opgauge.program import Constant, Parameter
 from opgauge.results.store import read_results
 from opgauge.runner.execute import run_forms
 from opgauge.table.registry import OPS
@@ -34,8 +34,8 @@ def test_every_form_of_an_exact_op_passes(engine, op, dtype):
 
 def test_the_result_is_the_converted_model_s_and_not_tensorflow_s(engine):
     """The converter turns an infinite constant into the largest finite value."""
-    call = Call(OPS["add"], (Parameter((), FLOAT32), Constant(np.array(np.inf, np.float32))))
-    ((result,),) = engine.run([call], [[np.ones(1, np.float32)]], 1)
+    call = OPS["add"].program((Parameter((), FLOAT32), Constant(np.array(np.inf, np.float32))))
+    (((result,),),) = engine.run([call], [[np.ones(1, np.float32)]], 1)
     assert result == FLOAT32.max
 
 

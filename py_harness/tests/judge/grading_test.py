@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from given import trial_of_arrays
 from opgauge.cases.case import Case
-from opgauge.cases.given import trial_of_arrays
 from opgauge.dtypes import BY_NAME, FLOAT32, FLOAT64, FLOATS
 from opgauge.judge import grading
 from opgauge.judge.findings import Tally
@@ -69,7 +69,7 @@ def test_rule(op, dtype, inputs, got, kind, counted):
     op, dtype = OPS[op], BY_NAME[dtype]
     tally = Tally(Case(op, dtype, "array"), XLA)
     trial = trial_of_arrays(op, [from_text(text, dtype) for text in inputs.split()])
-    tally.add(trial, from_text(got, op.result(dtype))[None])
+    tally.add(trial, [from_text(got, op.result(dtype))[None]])
     result = tally.result()
     assert [finding.kind for finding in result.findings] == [kind] * bool(kind)
     assert list(result.counted) == [counted] * bool(counted)
@@ -80,7 +80,7 @@ def test_rule(op, dtype, inputs, got, kind, counted):
 )
 def test_a_result_of_another_shape_or_dtype_is_a_finding(got, kind):
     tally = Tally(Case(OPS["exp"], FLOAT32, "array"), XLA)
-    tally.add(trial_of_arrays(OPS["exp"], [np.zeros(3, "f4")]), got)
+    tally.add(trial_of_arrays(OPS["exp"], [np.zeros(3, "f4")]), [got])
     assert [finding.kind for finding in tally.result().findings] == [kind]
 
 
@@ -88,12 +88,12 @@ def test_the_largest_number_is_no_overflow_where_the_exact_result_rounds_to_it()
     dtype = BY_NAME["float8_e4m3fn"]
     tally = Tally(Case(OPS["hypot"], dtype, "array"), XLA)
     largest = from_text("448", dtype)
-    tally.add(trial_of_arrays(OPS["hypot"], [largest, from_text("64", dtype)]), largest[None])
+    tally.add(trial_of_arrays(OPS["hypot"], [largest, from_text("64", dtype)]), [largest[None]])
     assert tally.result().max_ulp == pytest.approx((math.hypot(448, 64) - 448) / 32)
 
 
 def test_a_value_that_the_oracle_cannot_decide_is_neither_right_nor_wrong():
     tally = Tally(Case(OPS["gammainc"], FLOAT64, "array"), XLA)
-    tally.add(trial_of_arrays(OPS["gammainc"], [np.array([1e18]), np.array([1e18])]), np.array([[7.0]]))
+    tally.add(trial_of_arrays(OPS["gammainc"], [np.array([1e18])] * 2), [np.array([[7.0]])])
     result = tally.result()
     assert (result.undecided, result.values, result.findings) == (1, 0, [])

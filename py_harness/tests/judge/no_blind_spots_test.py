@@ -6,14 +6,13 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from opgauge.cases.case import Case
-from opgauge.cases.families.draws import as_dtype
+from given import result_for, right_outputs, trial_of_arrays
 from opgauge.cases.forms import forms_of
-from opgauge.cases.given import trial_of_arrays
-from opgauge.judge.findings import Tally
-from opgauge.judge.verdicts import Rules
-from opgauge.table.record import Arraywise, Conversion, Elementwise
+from opgauge.numerics.rounding import as_dtype
+from opgauge.oracle.results import decided_answers
+from opgauge.table.record import Conversion, Elementwise, Lanewise
 from opgauge.table.registry import OPS
+from opgauge.table.structured import Factorisation
 
 REALS = np.array([0.625, 0.875, 1.25, 2.0, 0.75, 3.0, 1.5])
 
@@ -23,13 +22,13 @@ def ordinary_trial(op, dtype):
         values = np.roll(REALS, turn) + (0.25j if of.is_complex else 0)
         return as_dtype(values if of.is_inexact else (values * 2).astype(int), of)
 
-    if isinstance(op, Arraywise):
+    if not isinstance(op, Elementwise | Lanewise):
         return next(iter(forms_of(op, dtype, frozenset()).values()))()[0]
     if isinstance(op, Elementwise):
         operands = [operand(of, at) for at, of in enumerate(op.dtypes_of_operands(dtype))]
         return trial_of_arrays(op, operands, {"dtype": dtype} if isinstance(op, Conversion) else {})
     return trial_of_arrays(
-        op, [operand(dtype)[None, :5]], next(iter(op.last_axis_forms.values()), {"axis": -1})
+        op, [operand(dtype)[None, :5]], next(iter(op.last_axis_forms.values()), [{"axis": -1}])[0]
     )
 
 
@@ -37,15 +36,17 @@ def ulp(magnitude, dtype):
     return Fraction(2) ** (math.frexp(max(magnitude, dtype.tiny))[1] - dtype.precision)
 
 
-def last_right_and_first_wrong(reference, position):
-    result, high = reference.result, reference.high.flat[position]
-    right = reference.rounded(np.array([position]))
+def last_right_and_first_wrong(answer):
+    """Takes the answer for one element."""
+    result, right = answer.dtype, answer.rounded()
     if not result.is_inexact:
         return right, ~right
-    scale = 0 if reference.scale is None else reference.scale.flat[position]
-    allowed = 0 if reference.correctly_rounded else Fraction(reference.budget)
-    exact = Fraction(high.real) + Fraction(reference.low.flat[position].real) * ulp(abs(high.real), result)
-    unit = ulp(max(np.abs(reference.high).flat[position], scale), result)
+    high, low, scale, budget = (
+        np.ravel(each)[0] for each in (answer.high, answer.low, answer.scale, answer.budget)
+    )
+    allowed = Fraction(float(budget)) if budget > 0.5 else 0
+    exact = Fraction(high.real) + Fraction(float(low.real)) * ulp(abs(high.real), result)
+    unit = ulp(max(np.abs(answer.high)[0], scale), result)
     limit = exact + allowed * unit
     # The other part's own rounding uses up a little of a complex budget.
     inner = limit - (unit if result.is_complex and allowed else 0)
@@ -65,22 +66,20 @@ def last_right_and_first_wrong(reference, position):
     ]
 
 
-@pytest.mark.parametrize("op", OPS.values(), ids=OPS)
+@pytest.mark.parametrize(
+    "op", [op for op in OPS.values() if not isinstance(op, Factorisation)], ids=lambda op: op.name
+)
 def test_the_budget_is_the_boundary(op):
     for dtype in op.dtypes:
         trial = ordinary_trial(op, dtype)
-        reference, right = trial.sample.reference, trial.right_results()
-        judged = np.abs(reference.result.widen(right)) < (
-            reference.result.max / 4 if reference.result.is_inexact else np.inf
-        )
-        if reference.free is not None:
-            judged &= ~reference.free.ravel()[trial.positions]
+        answer, rights = decided_answers(trial.program, trial.operands)[0], right_outputs(trial)
+        judged = np.abs(answer.high) < (answer.dtype.max / 4 if answer.dtype.is_inexact else np.inf)
+        judged &= np.logical_not(answer.free | answer.undecided)
         element = int(judged.argmax())
-        assert judged.flat[element]
+        assert judged[element]
         statuses = []
-        for value in last_right_and_first_wrong(reference, trial.positions.flat[element]):
-            got, tally = right.copy(), Tally(Case(op, dtype, "array"), Rules())
+        for value in last_right_and_first_wrong(answer.at(np.array([element]))):
+            got = rights[0].copy()
             got.flat[element] = value[0]
-            tally.add(trial, got)
-            statuses.append(tally.result().status)
+            statuses.append(result_for(trial, [got, *rights[1:]]).status)
         assert statuses == ["pass", "fail"], dtype

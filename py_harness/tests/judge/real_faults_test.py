@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
+from given import right_outputs
 from opgauge.cases.case import Case
 from opgauge.cases.pasted import pasted_forms
 from opgauge.dtypes import BFLOAT16, BY_NAME, FLOAT32, FLOAT64
@@ -72,13 +73,13 @@ def trial_of(row):
 
 
 def as_result(trial, text):
-    return np.broadcast_to(from_text(text, trial.sample.reference.result), trial.positions.shape).copy()
+    return np.broadcast_to(from_text(text, trial.program.output_types[0].dtype), trial.positions.shape).copy()
 
 
 def findings_on(row, text):
     case, trial = trial_of(row)
     tally = Tally(case, Rules(frozenset([BFLOAT16, FLOAT32, FLOAT64])))
-    tally.add(trial, as_result(trial, text))
+    tally.add(trial, [as_result(trial, text)])
     return tally.result().findings
 
 
@@ -86,7 +87,9 @@ def findings_on(row, text):
 def test_the_oracle_gives_the_right_value(row):
     _, trial = trial_of(row)
     right = as_result(trial, row.right)
-    np.testing.assert_allclose(trial.right_results(), right, rtol=2e-7 if right.real.itemsize < 8 else 3e-16)
+    np.testing.assert_allclose(
+        right_outputs(trial)[0], right, rtol=2e-7 if right.real.itemsize < 8 else 3e-16
+    )
     assert findings_on(row, row.right) == []
 
 

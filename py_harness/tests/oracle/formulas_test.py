@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 import scipy.special
 
-from opgauge.cases.families.draws import as_dtype
-from opgauge.cases.given import trial_of_arrays
+from given import right_outputs, trial_of_arrays
 from opgauge.dtypes import COMPLEX128, FLOAT64
-from opgauge.oracle.reference import Reference
+from opgauge.numerics.rounding import as_dtype
+from opgauge.oracle.rowwise import RowOracle
 from opgauge.table.gradients import derivative_of
 from opgauge.table.record import Elementwise
 from opgauge.table.registry import OPS
@@ -45,7 +45,7 @@ def operands_of(op, dtype):
 
 
 def judged(reference):
-    rows = np.isfinite(reference.high) & (True if reference.free is None else ~reference.free)
+    rows = np.isfinite(reference.high) & np.logical_not(reference.free)
     assert rows.any()
     return rows
 
@@ -55,7 +55,7 @@ def test_mpmath_rounds_to_the_same_number(name):
     op = OPS[name]
     for dtype in {FLOAT64, COMPLEX128} & set(op.dtypes):
         operands = operands_of(op, dtype)
-        reference = Reference(op, dtype, operands)
+        reference = RowOracle(op, dtype, operands).answer()
         for row in np.flatnonzero(judged(reference)):
             with mpmath.workprec(160):
                 right = IN_MPMATH[name](*(mpmath.mpmathify(operand[row].item()) for operand in operands))
@@ -69,7 +69,7 @@ def test_mpmath_rounds_to_the_same_number(name):
 )
 def test_a_formula_means_what_numpy_or_scipy_means(op):
     operands = operands_of(op, FLOAT64)
-    reference = Reference(op, FLOAT64, operands)
+    reference = RowOracle(op, FLOAT64, operands).answer()
     with np.errstate(all="ignore"):
         theirs = getattr(np if hasattr(np, op.name) else scipy.special, op.name)(*operands)
     rows = judged(reference)
@@ -83,13 +83,13 @@ def test_a_derivative_is_the_limit_of_differences(op):
         operands = operands_of(op, dtype)
         for at in (at for at, slope in enumerate(op.derivatives) if slope):
             ends = [
-                trial_of_arrays(
-                    op, [*operands[:at], operands[at] + shift, *operands[at + 1 :]]
-                ).right_results()[0]
+                right_outputs(
+                    trial_of_arrays(op, [*operands[:at], operands[at] + shift, *operands[at + 1 :]])
+                )[0][0]
                 for shift in (step, -step)
             ]
-            seed = np.ones(POINTS.size, dtype.numpy)
-            reference = Reference(derivative_of(op, "forward", at), dtype, [*operands, seed])
+            tangent = np.ones(POINTS.size, dtype.numpy)
+            reference = RowOracle(derivative_of(op, "forward", at), dtype, [*operands, tangent]).answer()
             rows = judged(reference)
             differences = (ends[0][rows] - ends[1][rows]) / (2 * step)
             np.testing.assert_allclose(reference.high[rows], differences, rtol=1e-6, atol=1e-7)

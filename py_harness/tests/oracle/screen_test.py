@@ -10,7 +10,7 @@ from opgauge.dtypes import COMPLEX64, FLOAT32, INEXACT
 from opgauge.judge.grading import ZERO_SIGN
 from opgauge.judge.verdicts import Rules, verdicts
 from opgauge.numerics.fast import FastMath
-from opgauge.oracle.reference import Reference
+from opgauge.oracle.rowwise import RowOracle
 from opgauge.table.record import Elementwise
 from opgauge.table.registry import OPS
 
@@ -27,10 +27,10 @@ PAIRS = [
 @pytest.mark.parametrize(("op", "dtype"), PAIRS)
 def test_the_exact_result_is_as_good_as_correctly_rounded_by_the_screen(op, dtype):
     pool = Pool(op, dtype, seed=0)
-    screen, exact = (Reference(op, dtype, pool.operands) for _ in range(2))
+    screen, exact = (RowOracle(op, dtype, pool.operands) for _ in range(2))
     rows = np.arange(pool.size)
-    exact.refine(rows)
-    error, verdict = verdicts(screen, rows, exact.rounded(rows), Rules())
+    exact.decide(rows)
+    error, verdict = verdicts(screen.answer(), exact.answer().rounded(), Rules())
     differs = (verdict >= ZERO_SIGN) | ((verdict == 0) & (error > (0.72 if dtype.is_complex else 0.51)))
     assert [(pool.families[row], *(each[row] for each in pool.operands)) for row in rows[differs][:4]] == []
 

@@ -10,14 +10,14 @@ from opgauge.dtypes import ALL, BY_NAME, FLOAT32
 from opgauge.engines.registry import EngineSpec
 from opgauge.files import write_atomically
 from opgauge.repro.bundle import STABLEHLO
-from opgauge.repro.expression import array_source
-from opgauge.repro.probe import probe_of, record_for, trial_of
+from opgauge.repro.literals import array_source
 from opgauge.repro.script import SCRIPT, WriteScript
-from opgauge.repro.tasks import Witness
+from opgauge.shrink import Witness
+from opgauge.shrink.example import example_of, trial_for
 from opgauge.table.registry import OPS
 from sample_results import environment, finding
 
-ENGINES = ["jax", "tf", "tf-xla", "tflite", "numpy", "module:numpy"]
+ENGINES = ["jax", "tf", "tf-xla", "tf-graph", "tflite", "numpy", "module:numpy"]
 # One of each way to call an op.
 CASES = [
     "divide/float32/constant_second",
@@ -36,21 +36,22 @@ def script_agrees(name, case_id, folder):
     """False if the engine has no result to agree with."""
     engine = EngineSpec(name).start()
     op, dtype, form = case_id.split("/")
-    *_, last = forms_of(record_for(engine, op), BY_NAME[dtype], engine.features)[form]()
-    probe = probe_of(last, 0)
-    trial = trial_of(engine, [probe])
+    *_, last = forms_of(OPS[op], BY_NAME[dtype], engine.features)[form]()
+    example = example_of(last, 0)
+    trial = trial_for([example], engine)
     try:
-        ((expected,),) = engine.run([trial.call], [trial.feeds], 1)
+        (expected,) = engine.run([trial.program], [trial.feeds], 1)
     except Exception:
         return False
-    files = WriteScript(Witness(probe, finding()), environment(engine=name))(engine)
+    files = WriteScript(Witness(example, finding()), environment(engine=name))(engine)
     assert ("opgauge" in files[SCRIPT]) == name.startswith("class:")
-    for file, content in (files | {STABLEHLO: engine.stablehlo(trial.call) or ""}).items():
+    for file, content in (files | {STABLEHLO: engine.stablehlo(trial.program) or ""}).items():
         write_atomically(folder / file, content)
     with np.errstate(all="ignore"):
-        result = runpy.run_path(str(folder / SCRIPT))["result"]
-    assert result.dtype == expected.dtype, files[SCRIPT]
-    np.testing.assert_array_equal(result, expected, files[SCRIPT])
+        results = runpy.run_path(str(folder / SCRIPT))["results"]
+    for result, (due,) in zip(results, expected, strict=True):
+        assert result.dtype == due.dtype, files[SCRIPT]
+        np.testing.assert_array_equal(result, due, files[SCRIPT])
     return True
 
 

@@ -9,7 +9,7 @@ from opgauge.dtypes import BFLOAT16, BOOL, BY_NAME, FLOAT16, FLOAT32
 from opgauge.engines.module import ModuleEngine
 from opgauge.judge.verdicts import Rules
 from opgauge.numerics import fast
-from opgauge.oracle.reference import Reference
+from opgauge.oracle.rowwise import RowOracle
 from opgauge.sweep import screening
 from opgauge.sweep.pieces import Piece
 from opgauge.sweep.space import Space
@@ -49,7 +49,7 @@ def test_the_compiled_screen_gives_the_judges_verdicts(op, dtype, chunks, pedant
     compiled, rng = screening.screen_for(space, rules, thorough=False), np.random.default_rng(0)
     for chunk in chunks:
         columns = space.columns(chunk)
-        right = Reference(space.op, space.dtype, [column.values for column in columns]).rounded()
+        right = RowOracle(space.op, space.dtype, [column.values for column in columns]).answer().rounded()
         bits = right.view(f"uint{space.dtype.bits}")
         nudged = (bits + rng.integers(-5, 6, bits.size).astype(bits.dtype)).view(right.dtype)
         constants = (np.full_like(right, value) for value in (0.0, -0.0, np.inf, np.nan, space.dtype.max))
@@ -66,7 +66,7 @@ def test_the_compiled_screen_gives_the_judges_verdicts_on_truth_values(op):
     compiled = screening.screen_for(space, rules, thorough=False)
     for chunk in {0, 1 % space.chunks, 0x7FC0 % space.chunks, 0xBF80 % space.chunks}:
         columns = space.columns(chunk)
-        right = Reference(op, BFLOAT16, [column.values for column in columns]).rounded()
+        right = RowOracle(op, BFLOAT16, [column.values for column in columns]).answer().rounded()
         for got in (right, ~right, np.ones_like(right)):
             want, screened = screening.plain_screen(space, rules, False, columns, got), compiled(columns, got)
             assert np.array_equal(screened.verdicts, want.verdicts)
@@ -102,9 +102,9 @@ def test_one_wrong_input_is_found_and_counted_once():
 
 
 def test_a_kernel_that_is_wrong_everywhere_is_counted_without_the_slow_oracle(monkeypatch):
-    refined, refine = [], Reference.refine
+    refined, refine = [], RowOracle.decide
     monkeypatch.setattr(
-        Reference, "refine", lambda self, rows, *more: refined.append(len(rows)) or refine(self, rows, *more)
+        RowOracle, "decide", lambda self, rows, *more: refined.append(len(rows)) or refine(self, rows, *more)
     )
     result = Piece("exp", "float32", range(0x3F80, 0x3F90))(numpy_with(exp=lambda x: 2 * exact_exp(x)))
     assert [(finding.kind, finding.count) for finding in result.findings] == [("value", 2**20)]
@@ -125,7 +125,7 @@ def test_inputs_that_are_left_open_are_not_fed():
         return x // y
 
     result = Piece("floor_divide", "int8", range(1))(numpy_with(floor_divide=floor_divide))
-    assert (result.status, result.values) == ("pass", 256 * 255)
+    assert (result.status, result.values) == ("pass", 256 * 255 - 1)  # -128 // -1 is free.
 
 
 def test_shards_of_a_sweep_merge_into_the_whole(tmp_path):

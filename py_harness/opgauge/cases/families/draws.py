@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from opgauge.dtypes import Array, DType
-from opgauge.numerics.rounding import round_to, round_wide, ulp_at, wrap_to
+from opgauge.numerics.rounding import as_dtype, round_wide, row_keys, ulp_at
 
 type Families = Mapping[str, Array]
 
@@ -45,17 +45,6 @@ def in_binades(rng: np.random.Generator, exponents: Array) -> Array:
 
 def exponent_range(dtype: DType) -> Array:
     return np.arange(np.frexp(dtype.tiny)[1] - 1, np.frexp(dtype.max)[1])
-
-
-def as_dtype(values: Any, dtype: DType) -> Array:
-    return round_to(values, dtype) if dtype.is_inexact else wrap_to(values, dtype)
-
-
-def row_keys(*columns: Array) -> Array:
-    """One sortable key per element, equal where all columns have the same bits."""
-    raw = np.hstack([np.ascontiguousarray(column).reshape(-1, 1).view(np.uint8) for column in columns])
-    width = raw.shape[1]
-    return np.ravel(raw.view(f"u{width}" if width in (1, 2, 4, 8) else f"V{width}"))
 
 
 def distinct(values: Any, dtype: DType) -> Array:

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from opgauge.cases.families.draws import Families, as_dtype, generator, random_signs
+from opgauge.cases.families.draws import Families, generator, random_signs
 from opgauge.cases.families.values import core_of, families_of
 from opgauge.dtypes import Array, DType
+from opgauge.numerics.rounding import as_dtype
 
 
 def _planted(lanes: Array, value: Any) -> Array:

@@ -6,19 +6,11 @@ from functools import cache
 
 import numpy as np
 
-from opgauge.cases.families.draws import (
-    as_dtype,
-    both_signs,
-    exponent_range,
-    flat,
-    generator,
-    in_binades,
-    random_signs,
-)
+from opgauge.cases.families.draws import both_signs, exponent_range, flat, generator, in_binades, random_signs
 from opgauge.cases.families.integers import random_integers
 from opgauge.cases.families.values import families_of
 from opgauge.dtypes import Array, DType
-from opgauge.numerics.rounding import join_parts, round_wide, ulp_at
+from opgauge.numerics.rounding import as_dtype, join_parts, round_wide, ulp_at
 
 type Pairs = Mapping[str, tuple[Array, Array]]
 

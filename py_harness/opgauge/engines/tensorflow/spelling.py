@@ -4,9 +4,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from opgauge.cases.call import Call
-from opgauge.engines.base import Unsupported
-from opgauge.engines.spelling import Function
+from opgauge.engines.spelling import Spelling, Spellings
 from opgauge.table.activations import LEAKY_SLOPE
 
 # What TensorFlow documents where that is not NumPy's meaning.
@@ -45,77 +43,78 @@ def _pad(x: Any, fill: Any = None, *, pad_width: Any) -> Any:
     return tf.pad(x, pad_width) if fill is None else tf.pad(x, pad_width, constant_values=fill)
 
 
-_FUNCTIONS: dict[str, Function] = {
-    **{name: getattr(tf.math, name) for name in _SAME_IN_MATH.split()},
-    **{name: getattr(tf.math, theirs) for name, theirs in _RENAMED_IN_MATH.items()},
-    **{name: getattr(tf.nn, name) for name in ("relu", "relu6", "elu", "selu", "silu", "gelu", "softmax")},
-    **{
-        name: getattr(tf.bitwise, name)
-        for name in ("bitwise_and", "bitwise_or", "bitwise_xor", "invert", "left_shift", "right_shift")
-    },
-    **{
-        name: getattr(tf, name)
-        for name in (
-            "complex",
-            "matmul",
-            "ones_like",
-            "reshape",
-            "sort",
-            "squeeze",
-            "unstack",
-            "where",
-            "zeros_like",
-        )
-    },
+def _clip(x: Any, low: Any, high: Any) -> Any:
+    # The bounds must broadcast to the shape of x.
+    shape = tf.broadcast_static_shape(x.shape, tf.broadcast_static_shape(low.shape, high.shape))
+    return tf.clip_by_value(x if shape == x.shape else tf.broadcast_to(x, shape), low, high)
+
+
+def _select_n(which: Any, *choices: Any) -> Any:
+    result = choices[0]
+    for number, choice in enumerate(choices[1:], 1):
+        result = tf.where(tf.equal(which, number), choice, result)
+    return result
+
+
+def _conjugate(x: Any) -> Any:
+    return tf.math.conj(x) if x.dtype.is_complex else x
+
+
+def _reverse(*operands: Any, body: Any, operand: int) -> Any:
+    # The same tensor may be another operand too.
+    varied = tf.identity(operands[operand])
+    with tf.GradientTape() as tape:
+        tape.watch(varied)
+        (result,) = body(*operands[:operand], varied, *operands[operand + 1 : -1])
+    # TensorFlow's complex gradient is the conjugate of the derivative.
+    gradient = tape.gradient(result, varied, _conjugate(operands[-1]), unconnected_gradients="zero")
+    return _conjugate(tf.convert_to_tensor(gradient))
+
+
+def _forward(*operands: Any, body: Any, operand: int) -> Any:
+    varied = tf.identity(operands[operand])
+    with tf.autodiff.ForwardAccumulator(varied, operands[-1]) as accumulator:
+        (result,) = body(*operands[:operand], varied, *operands[operand + 1 : -1])
+    return tf.convert_to_tensor(accumulator.jvp(result, unconnected_gradients="zero"))
+
+
+def _vmap(*operands: Any, body: Any, axes: Any) -> Any:
+    mapped = {
+        str(at): tf.transpose(x, [axis, *(other for other in range(len(x.shape)) if other != axis)])
+        for at, (x, axis) in enumerate(zip(operands, axes, strict=True))
+        if axis is not None
+    }
+    return tf.vectorized_map(
+        lambda one: body(*(one.get(str(at), x) for at, x in enumerate(operands))), mapped
+    )
+
+
+_IN_NN = "relu relu6 elu selu silu gelu softmax"
+_IN_BITWISE = "bitwise_and bitwise_or bitwise_xor invert left_shift right_shift"
+_AT_TOP = "complex matmul ones_like reshape sort squeeze unstack where zeros_like"
+_TABLE: dict[str, Spelling] = {
+    **{name: f"tf.math.{name}" for name in _SAME_IN_MATH.split()},
+    **{name: f"tf.math.{theirs}" for name, theirs in _RENAMED_IN_MATH.items()},
+    **{name: f"tf.nn.{name}" for name in _IN_NN.split()},
+    **{name: f"tf.bitwise.{name}" for name in _IN_BITWISE.split()},
+    **{name: f"tf.{name}" for name in _AT_TOP.split()},
     "argsort": lambda x, axis: tf.argsort(x, axis=axis, stable=True),
     "astype": lambda x, dtype: tf.cast(x, dtype.name),
     "bitwise_count": lambda x: tf.raw_ops.PopulationCount(x=x),
-    # The bounds of tf.clip_by_value must broadcast to the shape of x.
-    "clip": lambda x, low, high: tf.clip_by_value(_stretched(x, low, high), low, high),
+    "clip": _clip,
     "concatenate": lambda *arrays, axis: tf.concat(arrays, axis),
     "flip": lambda x, axis: tf.reverse(x, [axis]),
-    "fmod": tf.truncatemod,
+    "fmod": "tf.truncatemod",
+    "forward": _forward,
     "leaky_relu": lambda x: tf.nn.leaky_relu(x, LEAKY_SLOPE),
     "pad": _pad,
+    "reverse": _reverse,
+    "select_n": _select_n,
     "stack": lambda *arrays, axis: tf.stack(arrays, axis),
     "take": lambda x, indices, axis: tf.gather(x, indices, axis=axis),
-    "top_k": lambda x, k, output: tf.math.top_k(x, k)[output == "indices"],
+    "top_k": "tf.math.top_k",
     "transpose": lambda x, axes: tf.transpose(x, axes),
-    "truncate_divide": tf.truncatediv,
+    "truncate_divide": "tf.truncatediv",
+    "vmap": _vmap,
 }
-
-
-def _stretched(x: Any, *others: Any) -> Any:
-    shape = x.shape
-    for other in others:
-        shape = tf.broadcast_static_shape(shape, other.shape)
-    return x if shape == x.shape else tf.broadcast_to(x, shape)
-
-
-def spelling(name: str) -> Function:
-    if name not in _FUNCTIONS:
-        raise Unsupported(f"TensorFlow has no function {name}")
-    return _FUNCTIONS[name]
-
-
-def traceable(call: Call, function: Function) -> Function:
-    """The call as a TensorFlow function of its run-time operands."""
-
-    def apply(*arguments: Any) -> Any:
-        operands = call.bind(arguments, tf.constant)
-        if call.gradient is None:
-            return function(*operands)
-        *inputs, seed = operands
-        varied = inputs[call.gradient.operand]
-        if call.gradient.mode == "forward":
-            with tf.autodiff.ForwardAccumulator(varied, seed) as accumulator:
-                result = function(*inputs)
-            return accumulator.jvp(result, unconnected_gradients="zero")
-        with tf.GradientTape() as tape:
-            tape.watch(varied)
-            result = function(*inputs)
-        gradient = tape.gradient(result, varied, seed, unconnected_gradients="zero")
-        # TensorFlow's complex gradient is the conjugate of the derivative.
-        return tf.math.conj(gradient) if varied.dtype.is_complex else gradient
-
-    return apply
+SPELLINGS = Spellings("TensorFlow", {"tf": tf}, _TABLE.get)

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,21 +13,31 @@ from ai_edge_litert.interpreter import Interpreter
 
 from opgauge.cases.call import Call
 from opgauge.dtypes import Array
-from opgauge.engines.base import Program, Unsupported
-from opgauge.engines.tensorflow.engine import TensorFlowEngine
+from opgauge.engines.base import Compiled, Unsupported, by_call, flat_operands
+from opgauge.engines.refusals import Refusal, is_refusal
+from opgauge.engines.spelling import Dialect
+from opgauge.engines.tensorflow.engine import TensorFlowGraphEngine, specs_of
 from opgauge.errors import UsageError
 
-# The converter lets through many pairs of op and dtype that the interpreter then declines.
-_NO_KERNEL = re.compile(
-    r"unsupported|not (currently |yet )?supported|only supports?|does ?n[o']t support|supports only"
-    r"|type != kTfLite\w+ .*failed to prepare",
-    re.IGNORECASE,
+# The converter lets through many pairs of op and dtype that a kernel then declines, before it runs anything.
+_DECLINES = (
+    r"(?i:unsupported|not (currently |yet )?supported|only supports?|does ?n[o']t support|supports only)"
+)
+_REFUSALS = (
+    Refusal(
+        "RuntimeError",
+        rf".*({_DECLINES}|type != kTfLite\w+ ).*Node number \d+ \(\w+\) failed to (prepare|invoke)",
+    ),
+    Refusal("ValueError", r"(Cannot set tensor: )?(Unsupported data type|Unknown tensor type)"),
+)
+# How the converter's diagnostic starts where it has no builtin for an op or a dtype.
+_NO_BUILTIN = re.compile(
+    r"'tfl?\.\w+' op (is neither a custom op nor a flex op|(operand|result) #\d+ must be )|failed to legalize"
 )
 
 
-class TfliteEngine(TensorFlowEngine):
+class TfliteEngine(TensorFlowGraphEngine):
     features = frozenset()
-    batches = True
 
     def __init__(self, backend: str = "cpu", plugin: str | None = None) -> None:
         if backend != "cpu":
@@ -35,41 +47,41 @@ class TfliteEngine(TensorFlowEngine):
     def versions(self) -> dict[str, str]:
         return {"ai-edge-litert": metadata.version("ai-edge-litert"), **super().versions()}
 
-    def compile(self, calls: Sequence[Call]) -> Program:
-        parameters = [parameter for call in calls for parameter in call.parameters]
-        specs = [
-            tf.TensorSpec(each.shape, each.dtype.name, f"input_{at}") for at, each in enumerate(parameters)
-        ]
-        function = tf.function(self._main(calls), autograph=False).get_concrete_function(*specs)
-        model = Model(_convert(function))
+    def dialect(self) -> Dialect:
+        return replace(super().dialect(), template=Path(__file__).with_name("repro.py.jinja"))
 
-        def program(arguments: Sequence[Sequence[Array]]) -> Any:
-            operands = (operand for of_call in arguments for operand in of_call)
-            outputs = model.run({spec.name: operand for spec, operand in zip(specs, operands, strict=True)})
+    def compile(self, calls: Sequence[Call]) -> Compiled:
+        specs = specs_of(calls)
+        function = tf.function(self._main(calls), autograph=False).get_concrete_function(*specs)
+        model = Model(converted(tf.lite.TFLiteConverter.from_concrete_functions([function])))
+
+        def run(arguments: Sequence[Sequence[Array]]) -> Any:
+            outputs = model.run(
+                {spec.name: x for spec, x in zip(specs, flat_operands(arguments), strict=True)}
+            )
             # The Python binding hands 8-bit floats over as their bytes.
             outputs = [
                 output.view(due.dtype.as_numpy_dtype) if due.dtype.name.startswith("float8") else output
                 for output, due in zip(outputs, function.outputs, strict=True)
             ]
-            return tf.nest.pack_sequence_as(function.structured_outputs, outputs)
+            return by_call(calls, outputs)
 
-        return program
+        return run
 
     def is_unsupported(self, error: Exception) -> bool:
-        return super().is_unsupported(error) or _NO_KERNEL.search(str(error)) is not None
+        return super().is_unsupported(error) or is_refusal(error, _REFUSALS)
 
 
-def _convert(function: Any) -> bytes:
+def converted(converter: Any) -> bytes:
+    """Raises with the converter's reason, without the Python stack that it comes in."""
     try:
-        return bytes(tf.lite.TFLiteConverter.from_concrete_functions([function]).convert())
+        return bytes(converter.convert())
     except Exception as error:
-        raise Unsupported(refusal_in(error)) from error
-
-
-def refusal_in(error: Exception) -> str:
-    """The converter's reason, without the Python stack that it comes in."""
-    diagnostic = re.search(r"error: (.*)", str(error))
-    return f"the converter refuses it: {diagnostic[1] if diagnostic else str(error).partition('\n')[0]}"
+        diagnostic = re.search(r"error: (?:loc\(.*?\): )?(.*)", str(error))
+        if diagnostic and _NO_BUILTIN.match(diagnostic[1]):
+            raise Unsupported(f"the converter refuses it: {diagnostic[1]}") from error
+        reason = diagnostic[1] if diagnostic else str(error).partition("\n")[0]
+        raise RuntimeError(f"the converter failed: {reason}") from error
 
 
 class Model:

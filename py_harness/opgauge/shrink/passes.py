@@ -1,0 +1,256 @@
+"""The ways to make an example simpler. Each pass yields attempts, the boldest first."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from opgauge.dtypes import Array, dtype_of
+from opgauge.numerics.rounding import as_dtype
+from opgauge.oracle.results import right_results
+from opgauge.program import Builder, Constant, Node, Parameter, Program
+from opgauge.shrink.editing import on_operands, pruned
+from opgauge.shrink.example import Example, Witness
+from opgauge.table.record import Attributes, Elementwise, Lanes, Lanewise, Op
+from opgauge.table.structured import Derivative
+
+# An attempt is made only when it is wanted, and raises ValueError if it is no valid program.
+type Attempts = Iterator[Callable[[], Example]]
+
+# Every length to past the widest vector, since a tail loop may differ from the body.
+LENGTHS = (*range(1, 68), *(2**power for power in range(7, 17)))
+
+
+def is_elementwise(program: Program) -> bool:
+    return all(isinstance(node.op, Elementwise | Derivative) for node in program.all_nodes())
+
+
+def one_output(witness: Witness) -> Attempts:
+    example, outputs = witness.example, witness.example.program.outputs
+    for output in sorted(outputs, key=lambda each: each != outputs[witness.output]):
+        yield partial(pruned, example, [output])
+
+
+def fewer_nodes(witness: Witness) -> Attempts:
+    """Ends at an earlier value, starts from a later one, or steps over a node."""
+    example, program = witness.example, witness.example.program
+    inner = [value for value, node in _results(program) if value not in program.outputs]
+    for value in inner:
+        yield partial(pruned, example, [value])
+    for value in reversed(inner):
+        yield partial(_starting_from, example, value)
+    for value, node in _results(program):
+        for operand in node.operands:
+            if program.types[operand] == program.types[value]:
+                yield partial(pruned, example, program.outputs, {value: operand})
+
+
+def _results(program: Program) -> Iterator[tuple[int, Node]]:
+    value = 0
+    for step in program.steps:
+        count = len(step.types) if isinstance(step, Node) else 1
+        if isinstance(step, Node):
+            yield from ((value + at, step) for at in range(count))
+        value += count
+
+
+def _starting_from(example: Example, value: int) -> Example:
+    before = pruned(example, [value])
+    (right,) = right_results(before.program, [operand[None] for operand in before.operands])
+    return pruned(example, example.program.outputs, given={value: right[0, ...]})
+
+
+def simpler_bodies(witness: Witness) -> Attempts:
+    """Takes a transform off its body, or steps over a node inside a body."""
+    example = witness.example
+    for node in example.program.nodes:
+        if node.op.is_transform and len(example.program.nodes) == 1:
+            yield partial(_body_alone, example, node)
+        for name, body in node.bodies.items():
+            for value, inner in _results(body):
+                for operand in (each for each in inner.operands if body.types[each] == body.types[value]):
+                    edit = partial(_with_attribute, node, name, _stepping_over(body, value, operand))
+                    yield partial(on_operands, example, example.operands, edit)
+
+
+def _body_alone(example: Example, node: Node) -> Example:
+    body, values = node.attributes["body"], [example.operands[operand] for operand in node.operands]
+    axes = node.attributes.get("axes", [None] * len(values))
+    arguments = [
+        value if value.shape == due.shape else np.take(value, 0, axis)
+        for value, due, axis in zip(values, body.parameters, axes, strict=False)
+    ]
+    return pruned(Example(body, list(map(np.asarray, arguments))), body.outputs)
+
+
+def _stepping_over(body: Program, value: int, operand: int) -> Program:
+    """A body keeps all its parameters."""
+    builder = Builder()
+    definitions = dict(_results(body))
+    parameters = [at for at in range(len(body.types)) if at not in definitions]
+    numbers = dict(zip(parameters, map(builder.operand, body.operands), strict=True))
+
+    def number(of: int) -> int:
+        of = operand if of == value else of
+        if of not in numbers:
+            node = definitions[of]
+            results = builder.node(node.op, list(map(number, node.operands)), node.attributes, node.types)
+            numbers.update(
+                zip((at for at, each in definitions.items() if each is node), results, strict=True)
+            )
+        return numbers[of]
+
+    return builder.program(list(map(number, body.outputs)))
+
+
+def _with_attribute(target: Node, name: str, value: Any, node: Node) -> Attributes:
+    return {**node.attributes, name: value} if node is target else node.attributes
+
+
+def one_element(witness: Witness) -> Attempts:
+    """The wrong element's operands as scalars, then as ever longer vectors. A scalar stays one."""
+    example, operands = witness.example, witness.example.operands
+    if witness.index is None or not is_elementwise(example.program):
+        return
+    stretched = np.broadcast_arrays(*operands)
+    if len(witness.index) != stretched[0].ndim:
+        return
+    elements = [np.asarray(operand[witness.index]) for operand in stretched]
+    yield partial(on_operands, example, elements)
+    for length in (each for each in LENGTHS if each <= stretched[0].size):
+        vectors = [
+            np.full(length, x) if whole.ndim else x for x, whole in zip(elements, operands, strict=True)
+        ]
+        yield partial(on_operands, example, vectors)
+    yield partial(
+        on_operands, example, [np.full(whole.shape, x) for x, whole in zip(elements, operands, strict=True)]
+    )
+
+
+def one_lane(witness: Witness) -> Attempts:
+    """The lane of the wrong result as a vector, then alone in its array, then in place of every lane."""
+    example, program = witness.example, witness.example.program
+    steps = [node for node in program.all_nodes() if not isinstance(node.op, Derivative)]
+    if witness.index is None or len(steps) > 1 or not isinstance(program.op, Lanewise):
+        return
+    lanes, operands = (
+        Lanes.along(program.operands[0].shape, program.last.attributes.get("axis", -1)),
+        example.operands,
+    )
+    across = [
+        at
+        for axis, at in enumerate(witness.index)
+        if len(witness.index) < len(lanes.shape) or axis not in lanes.axes
+    ]
+    alone = []
+    for operand in operands:
+        where = [slice(at, at + 1) for at in across]
+        # The tangent of a reduction's gradient has no axis along the lane.
+        for axis in sorted(lanes.axes) if operand.ndim == len(lanes.shape) else ():
+            where.insert(axis, slice(None))
+        alone.append(operand[tuple(where)])
+    vectors = [each.ravel() if each.ndim == len(lanes.shape) else each.reshape(()) for each in alone]
+    yield partial(
+        on_operands,
+        example,
+        vectors,
+        lambda node: {k: 0 if k == "axis" else v for k, v in node.attributes.items()},
+    )
+    yield partial(on_operands, example, alone)
+    yield partial(
+        on_operands,
+        example,
+        [np.broadcast_to(x, whole.shape) for x, whole in zip(alone, operands, strict=True)],
+    )
+
+
+def plainer_attributes(witness: Witness) -> Attempts:
+    example = witness.example
+    for target in example.program.all_nodes():
+        for attributes in target.op.simpler(target.attributes) if isinstance(target.op, Op) else ():
+            edit = partial(_with_attributes, target, attributes)
+            yield partial(on_operands, example, example.operands, edit)
+
+
+def _with_attributes(target: Node, attributes: Attributes, node: Node) -> Attributes:
+    return attributes if node is target else node.attributes
+
+
+def shorter_axes(witness: Witness) -> Attempts:
+    """Less all but one element of some axis, then less a half, a quarter, and so on.
+
+    Axes of one length are cut together, with the attributes that hold that length, which keeps most
+    programs valid. Then each axis is cut by itself.
+    """
+    example, operands = witness.example, witness.example.operands
+    axes = [(at, axis) for at, x in enumerate(operands) for axis, length in enumerate(x.shape) if length > 1]
+    lengths = sorted({operands[at].shape[axis] for at, axis in axes}, reverse=True)
+    together = [[(at, axis) for at, axis in axes if operands[at].shape[axis] == length] for length in lengths]
+    groups = together + [[each] for group in together if len(group) > 1 for each in group]
+    for pieces in (1, 2, 4, 8, 16, 32):
+        for group in groups if pieces <= 4 else together:
+            length = operands[group[0][0]].shape[group[0][1]]
+            if length <= pieces // 2:
+                continue
+            everything = np.arange(length)
+            cuts = [everything[1:]] if pieces == 1 else np.array_split(everything, min(pieces, length))[::-1]
+            for cut in cuts:
+                yield partial(_cut, example, group, np.delete(everything, cut), length)
+
+
+def _cut(example: Example, axes: Sequence[tuple[int, int]], kept: Array, length: int) -> Example:
+    values = list(example.operands)
+    for at, axis in axes:
+        values[at] = np.take(values[at], kept, axis)
+
+    def shortened(value: Any) -> Any:
+        return (
+            tuple(map(shortened, value))
+            if isinstance(value, tuple)
+            else kept.size
+            if value == length
+            else value
+        )
+
+    def edit(node: Node) -> Attributes:
+        names = node.op.samples.lengths if isinstance(node.op, Op) and node.op.samples else ()
+        return {name: shortened(value) if name in names else value for name, value in node.attributes.items()}
+
+    return on_operands(example, values, edit)
+
+
+def plainer_operands(witness: Witness) -> Attempts:
+    """A parameter for a constant, and ones or a count in place of an array's values."""
+    example, program = witness.example, witness.example.program
+    for at, operand in enumerate(program.operands):
+        if isinstance(operand, Constant) and not operand.weak and len(list(program.all_nodes())) > 1:
+            yield partial(_as_parameter, example, operand)
+        value = example.operands[at]
+        for plain in plain_values(value) if value.size > 1 else ():
+            yield partial(on_operands, example, [*example.operands[:at], plain, *example.operands[at + 1 :]])
+
+
+def plain_values(like: Array) -> list[Array]:
+    counting = (np.arange(like.size) % 100).reshape(like.shape)
+    return [as_dtype(each, dtype_of(like)) for each in (np.ones(like.shape, int), counting)]
+
+
+def _as_parameter(example: Example, constant: Constant) -> Example:
+    steps = tuple(Parameter.like(step.value) if step is constant else step for step in example.program.steps)
+    pairs = zip(example.program.operands, example.operands, strict=True)
+    arguments = [value for operand, value in pairs if operand is constant or isinstance(operand, Parameter)]
+    return Example(replace(example.program, steps=steps), arguments, example.expects)
+
+
+PASSES = (
+    one_output,
+    fewer_nodes,
+    simpler_bodies,
+    one_element,
+    one_lane,
+    plainer_attributes,
+    shorter_axes,
+    plainer_operands,
+)
