@@ -33,6 +33,7 @@ _REFUSALS = (
 # How the converter's diagnostic starts where it has no builtin for an op or a dtype.
 _NO_BUILTIN = re.compile(
     r"'tfl?\.\w+' op (is neither a custom op nor a flex op|(operand|result) #\d+ must be )|failed to legalize"
+    r"|Converting \w+ to DataType$|Unsupported TensorFlow type `.*` provided for the (in|out)put type"
 )
 
 
@@ -78,9 +79,9 @@ def converted(converter: Any) -> bytes:
         return bytes(converter.convert())
     except Exception as error:
         diagnostic = re.search(r"error: (?:loc\(.*?\): )?(.*)", str(error))
-        if diagnostic and _NO_BUILTIN.match(diagnostic[1]):
-            raise Unsupported(f"the converter refuses it: {diagnostic[1]}") from error
         reason = diagnostic[1] if diagnostic else str(error).partition("\n")[0]
+        if _NO_BUILTIN.match(reason):
+            raise Unsupported(f"the converter refuses it: {reason}") from error
         raise RuntimeError(f"the converter failed: {reason}") from error
 
 
