@@ -80,7 +80,8 @@ def _write(path: Path, text: str) -> None:
 def write_package(
     checkout: Path, names: list[str], wheel_headers: Path, backend: str, manifest: str, folder: Path
 ) -> Package:
-    package, rules = Package(), {}
+    package = Package()
+    rules: dict[str, str] = {}
 
     def copy(file: str, rewritten: Rewritten) -> set[str]:
         _write(folder / file, rewritten.text)

@@ -46,7 +46,7 @@ def windows(
         ]
         return np.empty((*counts, *window), padded.dtype)
     steps = tuple(slice(None, None, step) for step in (*strides, *dilation))
-    return np.asarray(sliding_window_view(padded, spans)[(*steps, ...)])
+    return np.asarray(sliding_window_view(padded, spans)[steps])
 
 
 def dot_general(x: Array, y: Array, contracting: tuple[Ints, Ints], batch: tuple[Ints, Ints]) -> Array:
@@ -114,7 +114,7 @@ class Indexing(NamedTuple):
         return _others(rank, self.collapsed_dims, self.operand_batching_dims)
 
     def starts_and_offsets(self, rank: int, indices: Array, sizes: Ints) -> list[tuple[Array, Any]]:
-        """For each axis of the operand. Both broadcast to the shape of gather's result or scatter's updates."""
+        """For each axis of the operand. Both broadcast to gather's result, or to scatter's updates."""
         if self.index_vector_dim == indices.ndim:
             indices = indices[..., None]
         # Beyond this every index is out of range, and adding an offset cannot overflow.
@@ -125,7 +125,7 @@ class Indexing(NamedTuple):
         batch_dims = _others(result_rank, self.offset_dims)
 
         def counting(size: int, result_axis: int) -> Array:
-            return np.expand_dims(np.arange(size), _others(result_rank, [result_axis]))
+            return np.expand_dims(np.arange(size), tuple(_others(result_rank, [result_axis])))
 
         starts = [np.expand_dims(np.zeros(vectors.shape[1:], np.int64), tuple(self.offset_dims))] * rank
         offsets: list[Any] = [0] * rank
