@@ -1,6 +1,6 @@
-"""Brings an engine's shipped expectations up to date: `python tools/known_findings.py RESULTS.json...`."""
+"""Brings an engine's shipped expectations, and docs/findings.md, up to date with runs of that engine."""
 
-import math
+import argparse
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,92 +8,89 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from opgauge.errors import UsageError
-from opgauge.expectations.compacting import rows_for
-from opgauge.expectations.model import CaseKey, Ceiling, Ceilings, Expectation, FindingKey, key_of
+from opgauge.expectations import Expectations
+from opgauge.expectations.accepting import accept_results
+from opgauge.expectations.compacting import cases_for, compacted
+from opgauge.expectations.entries import UNEXPLAINED
+from opgauge.expectations.model import Expectation, Ran, as_list
 from opgauge.expectations.reading import read_expectations, shipped_files
-from opgauge.expectations.writing import UNEXPLAINED, expectations_for, render_file
+from opgauge.expectations.writing import render_file
 from opgauge.files import write_atomically
 from opgauge.reports.findings_page import render_shipped
 from opgauge.results.model import Results
-from opgauge.results.ranking import ran
+from opgauge.results.ranking import bucketed, ran
 from opgauge.results.store import read_results
 
 _PAGE = Path(__file__).parents[1] / "docs" / "findings.md"
-# CPUs differ in which inputs a fault hits, and in how hard.
-_COUNT_MARGIN = 1.2
-_ERROR_MARGIN = 1.3
-_NO_CAUSE = {"reason": None, "link": None}
 
 
-def refreshed(entries: Sequence[Expectation], runs: Sequence[Results]) -> list[Expectation]:
-    """The runs' findings under the entries' reasons, and their rows for every case that did not run."""
-    targets = {(run.environment.engine, run.environment.backend) for run in runs}
-    if len(targets) > 1 or any(run.partial or run.shard for run in runs):
-        raise UsageError("give whole runs of one engine and backend")
-    (target,) = targets
-    own = [entry for entry in entries if (entry.engine, entry.backend) == target]
-    causes = {
-        (case, finding): {"reason": entry.reason, "link": entry.link}
-        for entry in own
-        for case, findings in _ceilings_of(entry).items()
-        for finding in findings
-    }
-    cases = [case for run in runs for case in run.cases if ran(case)]
-    for case in cases:
-        case.findings = [
-            replace(each, **causes.get((key_of(case), FindingKey(each.kind, each.family)), _NO_CAUSE))
-            for each in case.findings
+def refresh(path: Path, runs: Sequence[Results], redraw: bool = False) -> list[Expectation]:
+    """Like `opgauge accept`, and then tidies: entries that were given the same reason become one."""
+    file = read_expectations(path)
+    environment = runs[0].environment
+    known = Expectations(environment.engine, environment.backend, [replace(file, ran=[])])
+    runs = [replace(run, cases=list(map(known.apply, run.cases))) for run in runs]
+    if redraw:
+        pairs = {(case.op, case.dtype) for run in runs for case in run.cases if ran(case)}
+        entries = [
+            _without(pairs, entry) if entry.backend == environment.backend else entry
+            for entry in file.expectation
         ]
-    fresh = expectations_for(*target, runs[0].environment.engine_version, cases)
-    by_cause = {(entry.reason, entry.link): (entry, _with_margin(_ceilings_of(entry))) for entry in fresh}
-    covered = set(map(key_of, cases))
-    for entry in own:
-        if kept := {key: each for key, each in _ceilings_of(entry).items() if key not in covered}:
-            joined, ceilings = by_cause.setdefault((entry.reason, entry.link), (entry, {}))
-            for key, each in kept.items():
-                ceilings.setdefault(key, {}).update(each)
-            if entry.example and (entry.example.op, entry.example.dtype, entry.example.form) in kept:
-                joined.example = entry.example
-    renewed = [replace(entry, findings=rows_for(ceilings)) for entry, ceilings in by_cause.values()]
-    others = [entry for entry in entries if (entry.engine, entry.backend) != target]
-    return sorted(renewed + others, key=lambda entry: (entry.backend, entry.findings[0].op[0], entry.reason))
+        write_atomically(path, render_file(entries, file.ran))
+    accept_results(runs, path)
+    file = read_expectations(path)
+    entries = _tidied(file.expectation)
+    records = [
+        Ran(each.engine, each.backend, cases_for(key for cases in each.cases for key in cases.case_keys()))
+        for each in file.ran
+    ]
+    write_atomically(path, render_file(entries, records))
+    return entries
 
 
-def _ceilings_of(entry: Expectation) -> Ceilings:
-    ceilings: dict[CaseKey, dict[FindingKey, Ceiling]] = {}
-    for row in entry.findings:
-        for key in row.case_keys():
-            ceilings.setdefault(key, {}).update(row.ceilings())
-    return ceilings
+def _without(pairs: set[tuple[str, str]], entry: Expectation) -> Expectation:
+    regions = [
+        replace(region, op=op, dtype=dtype)
+        for region in entry.regions
+        for op in ([None] if region.op is None else as_list(region.op))
+        for dtype in as_list(region.dtype)
+        if (op, dtype) not in pairs
+    ]
+    return replace(entry, regions=regions)
 
 
-def _with_margin(ceilings: Ceilings) -> Ceilings:
-    def widened(kind: str, ceiling: Ceiling) -> Ceiling:
-        # The size of a gross error says nothing.
-        ulps = ceiling.max_ulp if kind == "accuracy" else None
-        return Ceiling(
-            math.ceil(ceiling.max_count * _COUNT_MARGIN), ulps and float(f"{ulps * _ERROR_MARGIN:.3g}")
-        )
-
-    return {
-        case: {key: widened(key.kind, ceiling) for key, ceiling in findings.items()}
-        for case, findings in ceilings.items()
-    }
+def _tidied(entries: Sequence[Expectation]) -> list[Expectation]:
+    joined = []
+    for alike in bucketed(entries, lambda entry: (entry.backend, entry.reason)).values():
+        regions = compacted(region for entry in alike for region in entry.regions)
+        findings = [counts for entry in alike for counts in entry.findings]
+        if regions or findings:
+            joined.append(replace(alike[0], regions=regions, findings=findings))
+    return sorted(
+        joined, key=lambda entry: (entry.backend, entry.example.op if entry.example else "", entry.reason)
+    )
 
 
-def main(paths: Sequence[str]) -> int:
-    runs = [read_results(Path(path)) for path in paths]
-    shipped = shipped_files()[runs[0].environment.engine]
-    entries = refreshed(read_expectations(shipped).expectation, runs)
-    write_atomically(shipped, render_file(entries))
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("results", nargs="+", type=Path, help="several seeds give regions that hold for more")
+    parser.add_argument(
+        "--redraw", action="store_true", help="draw anew the regions of each op and dtype that ran"
+    )
+    arguments = parser.parse_args()
+    runs = list(map(read_results, arguments.results))
+    engine = runs[0].environment.engine
+    if engine not in shipped_files():
+        raise UsageError(f"first create {engine}.toml in the engine's folder, with the line `format = 2`")
+    entries = refresh(shipped_files()[engine], runs, arguments.redraw)
     write_atomically(_PAGE, render_shipped())
     unexplained = [entry.reason for entry in entries if entry.reason.startswith(UNEXPLAINED)]
-    print(f"{shipped}: {len(entries)} causes", *unexplained, sep="\n")
+    print(f"{shipped_files()[engine]}: {len(entries)} causes", *unexplained, sep="\n")
     return int(bool(unexplained))
 
 
 if __name__ == "__main__":
     try:
-        sys.exit(main(sys.argv[1:]) if sys.argv[1:] else __doc__)
+        sys.exit(main())
     except UsageError as error:
         sys.exit(f"error: {error}")

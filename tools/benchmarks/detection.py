@@ -7,7 +7,7 @@ import numpy as np
 
 from opgauge.cases.call import Call
 from opgauge.dtypes import BY_NAME, Array
-from opgauge.results.ranking import ON_ELEMENTS
+from opgauge.results.model import ON_ELEMENTS
 from opgauge.runner.execute import run_forms
 from opgauge.table.promotion import type_name
 from opgauge.table.registry import OPS

@@ -1,43 +1,60 @@
+import numpy as np
 import pytest
-from msgspec.structs import replace
 
-from known_findings import refreshed
-from opgauge.errors import UsageError
-from opgauge.results.model import FORMAT, CaseResult, Environment, Finding, Results
+from known_findings import refresh
+from opgauge.expectations.reading import read_expectations
+from opgauge.judge.elements.building import of_elementwise
+from opgauge.judge.elements.describing import finding_from
+from opgauge.results.model import FORMAT, CaseResult, Environment, Results
 
 
-def run(*cases, backend="cpu"):
+def run(backend="cpu", **wrong_inputs):
     environment = Environment(engine="jax", backend=backend, device="", versions={"jax": "1"}, seed=0)
-    return Results(format=FORMAT, environment=environment, cases=list(cases))
+    return Results(
+        format=FORMAT, environment=environment, cases=list(map(case, wrong_inputs, wrong_inputs.values()))
+    )
 
 
-def case(op, count=0, ulp=10.0):
-    wrong = Finding(family="tiny", kind="accuracy", count=count, inputs=["1"], got="2", want="3", ulp=ulp)
-    findings = [wrong] if count else []
-    return CaseResult(id=op, op=op, dtype="float32", form="array", status="pass", findings=findings)
+def case(op, inputs):
+    x = np.array(inputs, np.float32)
+    findings = [finding_from("typical", "value", [of_elementwise([x], x * 0, x, x * 1e7)])] if inputs else []
+    return CaseResult(id=op, op=op, dtype="float32", form="array", status="pass", values=9, findings=findings)
 
 
 def rows(entries):
-    return [(entry.reason, row.op, row.max_count, row.max_ulp) for entry in entries for row in entry.findings]
+    return [(entry.reason, each.op, each.where["x"]) for entry in entries for each in entry.regions]
 
 
-def test_ceilings_cover_every_run_with_a_margin_that_does_not_compound():
-    entries = refreshed([], [run(case("exp", 10)), run(case("exp", 5, ulp=20.0))])
-    assert rows(entries) == [("Not yet explained: `accuracy` findings of exp", ["exp"], {"tiny": 12}, 26.0)]
-    assert rows(refreshed(entries, [run(case("exp", 10, ulp=20.0))])) == rows(entries)
+@pytest.fixture
+def explained(tmp_path):
+    (path := tmp_path / "jax.toml").write_text("format = 2\n")
+    entries = refresh(path, [run(exp=[1], log=[1], sin=[])])
+    assert [entry.reason for entry in entries] == [
+        f"Not yet explained: results of {op}" for op in ("exp", "log")
+    ]
+    for entry in entries:
+        path.write_text(path.read_text().replace(entry.reason, "Coarse."))
+    return path
 
 
-def test_reasons_stay_and_so_do_cases_and_backends_that_did_not_run():
-    first = refreshed([], [run(case("cos", 5), case("exp", 5), case("log", 5))])
-    explained = [replace(entry, reason="Coarse.") for entry in first]
-    gpu = refreshed([], [run(case("exp", 5), backend="gpu")])
-    assert rows(refreshed(explained + gpu, [run(case("exp", 10), case("log"))])) == [
-        ("Coarse.", ["cos"], {"tiny": 6}, 13.0),
-        ("Coarse.", ["exp"], {"tiny": 12}, 13.0),
-        *rows(gpu),
+def test_entries_with_one_reason_become_one_and_what_ran_is_recorded(explained):
+    assert rows(refresh(explained, [run(exp=[1], cos=[])])) == [("Coarse.", ["exp", "log"], "0.95 to 1.1")]
+    (record,) = read_expectations(explained).ran
+    assert [cases.op for cases in record.cases] == [["cos", "exp", "log", "sin"]]
+
+
+def test_a_mended_fault_goes_and_other_backends_stay(explained):
+    refresh(explained, [run("gpu", exp=[1])])
+    assert [(entry.backend, entry.regions[0].op) for entry in refresh(explained, [run(exp=[])])] == [
+        ("cpu", ["log"]),
+        ("gpu", ["exp"]),
     ]
 
 
-def test_runs_of_two_backends_are_refused():
-    with pytest.raises(UsageError, match="one engine and backend"):
-        refreshed([], [run(), run(backend="gpu")])
+def test_only_redrawing_changes_a_region_that_still_holds(explained):
+    explained.write_text(explained.read_text().replace("0.95 to 1.1", "0 to max"))
+    assert rows(refresh(explained, [run(exp=[1])])) == [("Coarse.", ["exp", "log"], "0 to max")]
+    assert rows(refresh(explained, [run(exp=[1])], redraw=True)) == [
+        ("Coarse.", ["exp"], "0.95 to 1.1"),
+        ("Coarse.", ["log"], "0 to max"),
+    ]

@@ -7,7 +7,10 @@ import typer
 
 
 def accept(
-    results: Annotated[Path, typer.Argument(metavar="RESULTS.json", help="Written by run or sweep.")],
+    results: Annotated[
+        list[Path],
+        typer.Argument(metavar="RESULTS.json...", help="Several seeds give regions that hold for more."),
+    ],
     output: Annotated[
         Path,
         typer.Option(metavar="FILE.toml", help="The expectations file to write, or to bring up to date."),
@@ -20,10 +23,10 @@ def accept(
     from opgauge.reports.phrases import counted
     from opgauge.results.store import read_results
 
-    outcome = accept_results(read_results(results), output)
+    outcome = accept_results([read_results(path) for path in results], output)
     typer.echo(
         f"{output} expects {counted(outcome.findings, 'finding')} in {counted(outcome.cases, 'case')}:"
-        f" {outcome.added:,} new, {outcome.raised:,} with a higher ceiling, {outcome.dropped:,} gone."
+        f" {counted(outcome.added, 'row')} added, {outcome.revised:,} narrowed or gone."
     )
     if outcome.unexplained:
         typer.echo(f'Write a reason in place of each "Not yet explained" ({outcome.unexplained:,}).')

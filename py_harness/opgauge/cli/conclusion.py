@@ -16,6 +16,7 @@ from opgauge.files import require_writable
 from opgauge.reports.junit import write_junit
 from opgauge.reports.summary import exit_status, print_summary
 from opgauge.results.model import FORMAT, CaseResult, Environment, Results, Shard
+from opgauge.results.ordinary import ordinary_part
 from opgauge.results.store import write_results
 
 
@@ -24,6 +25,7 @@ class Outputs:
     json: Path | None
     junit: Path | None
     strict: bool
+    only_ordinary: bool
     verbose: bool
     # The files that the command reads, which no output may replace.
     inputs: Sequence[Path] = ()
@@ -34,17 +36,21 @@ class Outputs:
     def conclude(self, results: Results, known: Expectations) -> NoReturn:
         """Each file and the summary is written even if another cannot be."""
         stale = known.stale(results.cases)
+        counting, set_aside = ordinary_part(results) if self.only_ordinary else (results, 0)
         failures = []
-        for write, path in ((write_results, self.json), (write_junit, self.junit)):
+        for write, written, path in (
+            (write_results, results, self.json),
+            (write_junit, counting, self.junit),
+        ):
             try:
                 if path is not None:
-                    write(results, path)
+                    write(written, path)
             except UsageError as error:
                 failures.append(str(error))
-        print_summary(results, stale, console_for(sys.stdout), self.verbose)
+        print_summary(counting, stale, console_for(sys.stdout), self.verbose, set_aside)
         if failures:
             raise UsageError("; ".join(failures))
-        raise typer.Exit(exit_status(results, stale, self.strict))
+        raise typer.Exit(exit_status(counting, stale, self.strict))
 
 
 def input_files(expectations: Sequence[Path] | None, plugin: str | None) -> list[Path]:

@@ -14,6 +14,7 @@ def merge(
     expectations: options.ExpectationFiles = None,
     junit: options.JunitFile = None,
     strict: options.Strict = False,
+    ordinary: options.Ordinary = False,
     verbose: options.Verbose = False,
 ) -> None:
     """Join the shards of one run or sweep into the unsharded result."""
@@ -22,9 +23,10 @@ def merge(
     from opgauge.results.merge import SWEEP_FORM, merge_shards
     from opgauge.results.store import read_results
 
-    outputs = Outputs(json, junit, strict, verbose, [*shards, *(expectations or [])])
+    outputs = Outputs(json, junit, strict, ordinary, verbose, [*shards, *(expectations or [])])
     results = merge_shards([(str(path), read_results(path)) for path in shards])
-    known = load(results.environment.engine, results.environment.backend, expectations or [])
+    environment = results.environment
+    known = load(environment.engine, environment.backend, expectations or [], environment.plugin)
     # A run's case keeps its shard's verdict. A sweep's counts are whole only now.
     results.cases = [
         known.apply(case) if expectations or case.form == SWEEP_FORM else case for case in results.cases

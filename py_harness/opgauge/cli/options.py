@@ -43,3 +43,6 @@ JunitFile = Annotated[
 ]
 Strict = Annotated[bool, Option("--strict", help="Fail on stale expectations.")]
 Verbose = Annotated[bool, Option("--verbose", help="List every cause in the summary.")]
+Ordinary = Annotated[
+    bool, Option("--ordinary", help="Show, and fail on, only the findings that a real model could meet.")
+]

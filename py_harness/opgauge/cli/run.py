@@ -23,6 +23,7 @@ def run(
     timeout: options.Timeout = 30,
     pedantic: options.Pedantic = False,
     strict: options.Strict = False,
+    ordinary: options.Ordinary = False,
     verbose: options.Verbose = False,
 ) -> None:
     """Judge the op table, or part of it, on an engine."""
@@ -38,10 +39,10 @@ def run(
     spec = EngineSpec(engine, backend, plugin)
     selection = Selection.named(op or [], dtype or [], form or [])
     part = parse_shard(shard) if shard else None
-    outputs = Outputs(json, junit, strict, verbose, input_files(expectations, plugin))
+    outputs = Outputs(json, junit, strict, ordinary, verbose, input_files(expectations, plugin))
     cases: list[CaseResult] = []
     with Workers(spec, jobs, timeout, tasks=selection.pairs()) as workers:
-        known = load(engine, backend, expectations or [])
+        known = load(engine, backend, expectations or [], plugin)
         workers.wait_for_engine()
         batches, shard_record = take_shard(
             batches_of(selection.cases(workers.features), seed, pedantic), part

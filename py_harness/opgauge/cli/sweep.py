@@ -33,6 +33,7 @@ def sweep(
     ] = 300,
     pedantic: options.Pedantic = False,
     strict: options.Strict = False,
+    ordinary: options.Ordinary = False,
     verbose: options.Verbose = False,
 ) -> None:
     """Judge every input of an op, or a stratified sample where there are more than 2**32."""
@@ -51,14 +52,14 @@ def sweep(
     pieces, shard_record = take_shard(
         pieces_of(Selection.named(op, dtype), samples, seed, pedantic), parse_shard(shard) if shard else None
     )
-    outputs = Outputs(json, junit, strict, verbose, input_files(expectations, plugin))
+    outputs = Outputs(json, junit, strict, ordinary, verbose, input_files(expectations, plugin))
     cases: dict[str, CaseResult] = {}
 
     def keep(part: CaseResult) -> None:
         cases[part.id] = combine([cases[part.id], part]) if part.id in cases else part
 
     with Workers(spec, jobs, timeout, tasks=len(pieces)) as workers:
-        known = load(engine, backend, expectations or [])
+        known = load(engine, backend, expectations or [], plugin)
         workers.wait_for_engine()
         interrupted = gather(workers, run_pieces(workers, pieces), len(pieces), "pieces", keep)
     judged = map(known.apply, cases.values())

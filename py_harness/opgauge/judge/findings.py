@@ -1,7 +1,7 @@
 """From an engine's results for a case to its findings."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,17 +9,18 @@ import numpy as np
 from opgauge.cases.case import Case, Trial
 from opgauge.dtypes import Array
 from opgauge.judge.assessing import Assessment, assess
+from opgauge.judge.elements.describing import LARGEST_ULP, finding_from, rejoined, with_elements
+from opgauge.judge.elements.record import Elements
+from opgauge.judge.elements.taking import elements_in, failed_call, ordinary_share_of, steps_of
 from opgauge.judge.grading import ACCURACY, SPECIAL, VALUE, ZERO_SIGN
 from opgauge.judge.verdicts import Rules
 from opgauge.judge.wrong import WrongElements
 from opgauge.numerics.rounding import canonical_bits
 from opgauge.results.model import CaseResult, Finding, Kind
-from opgauge.text import to_text
 
 KINDS: dict[int, Kind] = {ZERO_SIGN: "zero_sign", ACCURACY: "accuracy", VALUE: "value", SPECIAL: "special"}
 # The family of a finding that no input is to blame for.
 WHOLE_CASE = "all"
-LARGEST_ULP = 1e300
 
 
 class Tally:
@@ -30,13 +31,21 @@ class Tally:
         self._result = CaseResult(
             id=case.id, op=case.op.name, dtype=case.dtype.name, form=case.form, status="pass"
         )
-        self._findings: dict[tuple[str, Kind], Finding] = {}
+        self._wrong: dict[tuple[str, Kind], list[Elements]] = defaultdict(list)
+        self._failures: list[Finding] = []
+        # Each trial, with how many of its results were judged.
+        self._judged: list[tuple[Trial, int]] = []
         self._counted: Counter[str] = Counter()
         self._inputs, self._outputs = hashlib.sha256(), hashlib.sha256()
 
     def result(self) -> CaseResult:
         result = self._result
-        result.findings = [self._findings[key] for key in sorted(self._findings)]
+        result.findings = [*self._failures, *(finding_from(*key, each) for key, each in self._wrong.items())]
+        result.findings = rejoined(result)
+        if self._wrong:
+            shares = (values * ordinary_share_of(trial) for trial, values in self._judged if values)
+            steps = steps_of(self._judged[0][0].program)
+            result.ordinary_values, result.steps = round(sum(shares)), steps if len(steps) > 1 else []
         result.counted = dict(sorted((+self._counted).items()))
         result.input_digest, result.output_digest = (
             d.hexdigest()[:16] for d in (self._inputs, self._outputs)
@@ -44,11 +53,15 @@ class Tally:
         result.status = "fail" if result.findings else "pass"
         return result
 
-    def add_failure(self, kind: Kind, got: str, want: str, message: str | None = None) -> None:
-        """A finding on the call as a whole."""
-        self._keep(
-            Finding(family=WHOLE_CASE, kind=kind, count=1, inputs=[], got=got, want=want, message=message)
+    def add_failure(
+        self, kind: Kind, got: str, want: str, message: str | None = None, trial: Trial | None = None
+    ) -> None:
+        """A finding on the call as a whole. A model makes no invalid call."""
+        finding = Finding(
+            family=WHOLE_CASE, kind=kind, count=1, inputs=[], got=got, want=want, message=message
         )
+        finding.ordinary = trial is None or trial.expects == "values"
+        self._failures.append(finding if trial is None else with_elements(finding, [failed_call(trial)]))
 
     def add(self, trial: Trial, outputs: Sequence[Array], assessment: Assessment | None = None) -> Assessment:
         """Takes each output's results, stacked by execution, and their assessment if it has been made."""
@@ -58,7 +71,8 @@ class Tally:
         for judged in assessment.judged:
             self._outputs.update(canonical_bits(judged))
         for kind, got, want, message in assessment.mismatches:
-            self.add_failure(kind, got, want, message)
+            self.add_failure(kind, got, want, message, trial)
+        self._judged.append((trial, assessment.values))
         result.budget_ulp = max(result.budget_ulp or 0, assessment.budget)
         result.values += assessment.values
         result.undecided += assessment.undecided
@@ -68,29 +82,14 @@ class Tally:
             result.max_ulp_inputs = assessment.max_ulp_inputs
         for wrong in assessment.wrong:
             for group in wrong.groups():
-                self._keep(finding_of(wrong, group))
+                self._wrong[_key_of(wrong, group)].append(elements_in(wrong, group))
         return assessment
-
-    def _keep(self, finding: Finding) -> None:
-        key = finding.family, finding.kind
-        if earlier := self._findings.get(key):
-            count = earlier.count + finding.count
-            finding = finding if (finding.ulp or 0) > (earlier.ulp or 0) else earlier
-            finding.count = count
-        self._findings[key] = finding
 
 
 def finding_of(wrong: WrongElements, group: Array) -> Finding:
     """For some of the elements, which are of one family and kind."""
-    worst = group[wrong.errors[group].argmax()]
-    verdict = wrong.verdicts[worst]
-    return Finding(
-        family=wrong.families[worst],
-        kind=KINDS[verdict],
-        count=np.unique(wrong.positions[group]).size,
-        inputs=wrong.inputs(worst),
-        got=to_text(wrong.got[worst]),
-        want=to_text(wrong.want[worst]),
-        ulp=min(float(wrong.errors[worst]), LARGEST_ULP) if verdict in (ACCURACY, VALUE) else None,
-        message=wrong.whereabouts(worst),
-    )
+    return finding_from(*_key_of(wrong, group), [elements_in(wrong, group)])
+
+
+def _key_of(wrong: WrongElements, group: Array) -> tuple[str, Kind]:
+    return str(wrong.families[group[0]]), KINDS[wrong.verdicts[group[0]]]

@@ -8,7 +8,6 @@ import numpy as np
 
 from opgauge.dtypes import Array
 from opgauge.program import Program, Shape
-from opgauge.table.structured import Derivative
 from opgauge.text import to_text
 
 # What one row of operands is: an element of each, a lane, or the whole arrays of one execution.
@@ -59,9 +58,7 @@ class WrongElements:
         return tuple(map(int, np.unravel_index(self.places[element], self.shape)))
 
     def whereabouts(self, element: int) -> str | None:
-        notes, node = [], self.program.nodes[-1]
-        if isinstance(node.op, Derivative):
-            notes.append(f"derivative by operand {node.attributes['operand'] + 1}, times the last input")
+        notes = []
         if self.identity:
             notes.append(f"element {list(self.index(element)[1:])} of {self.identity}")
         elif self.grain != "element" and (place := self._place_in_row(element)) is not None:

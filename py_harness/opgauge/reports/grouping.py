@@ -1,38 +1,37 @@
 """Sorts a run's findings into the few things that there are to fix."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from opgauge.results.causes import cause_of
-from opgauge.results.model import CaseResult
-from opgauge.results.ranking import BLOCKING, Occurrence, example_order, ran, severity
+from opgauge.reports.phrases import GRADIENT_FORMS
+from opgauge.results.causes import cause_of, cause_of_finding
+from opgauge.results.model import ON_ELEMENTS, CaseResult
+from opgauge.results.ranking import BLOCKING, Lead, Occurrence, bucketed, lead_of, occurrences_in, ran
 
 
 @dataclass(frozen=True)
 class Group:
     label: str
     occurrences: list[Occurrence]
+    # Findings of chains and programs that hold the op, which are the same fault again.
+    echoes: list[Occurrence]
 
     @cached_property
-    def example(self) -> Occurrence:
-        return min(self.occurrences, key=example_order)
+    def lead(self) -> Lead:
+        return lead_of(self.occurrences)
 
     @cached_property
     def cases(self) -> list[CaseResult]:
         return list({case.id: case for case, _ in self.occurrences}.values())
 
-    @property
-    def severity(self) -> tuple[int, float]:
-        return min(severity(finding.kind, finding.ulp) for _, finding in self.occurrences)
+
+def _is_gradient(occurrence: Occurrence) -> bool:
+    return occurrence.finding.by is not None or occurrence.case.form in GRADIENT_FORMS
 
 
-def bucketed[T, K: Hashable](items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    buckets: defaultdict[K, list[T]] = defaultdict(list)
-    for item in items:
-        buckets[key(item)].append(item)
-    return dict(buckets)
+def _ops_of(occurrence: Occurrence) -> list[str]:
+    return occurrence.finding.ops or occurrence.case.steps or [occurrence.case.op]
 
 
 def cause_label(occurrence: Occurrence) -> str:
@@ -41,37 +40,66 @@ def cause_label(occurrence: Occurrence) -> str:
     if finding.reason is not None:
         return finding.reason
     if finding.kind in BLOCKING:
-        return f"{finding.kind}: {cause_of(finding.message or finding.got, case.op)}"
-    return f"{case.op}: {finding.kind}"
+        return f"{finding.kind}: {cause_of_finding(case, finding)}"
+    return f"{'gradient of ' * _is_gradient(occurrence)}{', '.join(finding.ops) or case.op}: {finding.kind}"
 
 
 @dataclass(frozen=True)
 class Groups:
     # Unexpected errors, crashes and timeouts, with those that block the most cases first.
     blocking: list[Group]
-    # Other unexpected findings, and the expected ones, with the worst first.
+    # Other unexpected findings, and the expected ones, with those that matter most first.
     wrong: list[Group]
     known: list[Group]
 
 
 def group_findings(cases: Sequence[CaseResult]) -> Groups:
-    occurrences = (Occurrence(case, finding) for case in cases for finding in case.findings)
-    buckets = bucketed(occurrences, lambda each: (each.finding.reason is not None, cause_label(each)))
+    occurrences = occurrences_in(cases)
+    sources = _sources_of_echoes(occurrences)
+
+    def key(occurrence: Occurrence) -> tuple[bool, str]:
+        source = sources.get(id(occurrence), occurrence)
+        return source.finding.reason is not None, cause_label(source)
+
     groups = Groups([], [], [])
-    for (is_known, label), members in buckets.items():
-        unexpected = groups.blocking if members[0].finding.kind in BLOCKING else groups.wrong
-        (groups.known if is_known else unexpected).append(Group(label, members))
+    for (is_known, label), members in bucketed(occurrences, key).items():
+        own, echoes = (
+            [each for each in members if (id(each) in sources) == is_echo] for is_echo in (False, True)
+        )
+        unexpected = groups.blocking if own[0].finding.kind in BLOCKING else groups.wrong
+        (groups.known if is_known else unexpected).append(Group(label, own, echoes))
     groups.blocking.sort(key=lambda group: (-len(group.cases), group.label))
-    for by_severity in (groups.wrong, groups.known):
-        by_severity.sort(key=lambda group: (group.severity, group.label))
+    for ranked in (groups.wrong, groups.known):
+        ranked.sort(key=lambda group: (group.lead.order, group.label))
     return groups
 
 
+def _sources_of_echoes(occurrences: Sequence[Occurrence]) -> dict[int, Occurrence]:
+    """For each unexpected finding of several ops, by its id: one that shows one of those ops wrong alone."""
+    unexpected = [
+        each for each in occurrences if each.finding.reason is None and each.finding.kind in ON_ELEMENTS
+    ]
+    alone = bucketed(
+        (each for each in unexpected if len(_ops_of(each)) < 2),
+        lambda each: (_ops_of(each)[0], each.case.dtype, _is_gradient(each)),
+    )
+    leads = {key: lead_of(members).occurrence for key, members in alone.items()}
+    sources: dict[int, Occurrence] = {}
+    for each in unexpected:
+        for op in _ops_of(each) if len(_ops_of(each)) > 1 else ():
+            lead = leads.get((op, each.case.dtype, _is_gradient(each)))
+            # A fault of extreme inputs does not explain one of ordinary inputs.
+            if lead is not None and (lead.finding.ordinary or not each.finding.ordinary):
+                sources.setdefault(id(each), lead)
+    return sources
+
+
 def not_run_label(case: CaseResult) -> str:
-    return f"{case.status}: {cause_of(case.reason or '', case.op)}"
+    status = f"{case.status}, with some calls refused" if ran(case) else case.status
+    return f"{status}: {cause_of(case.reason or '', case.op)}"
 
 
 def group_not_run(cases: Sequence[CaseResult]) -> list[tuple[str, list[CaseResult]]]:
     """Cases that did not run, by cause: the failing ones first, then the largest groups."""
-    buckets = bucketed((case for case in cases if not ran(case)), not_run_label)
+    buckets = bucketed((case for case in cases if not ran(case) or case.refused), not_run_label)
     return sorted(buckets.items(), key=lambda item: (item[1][0].status != "fail", -len(item[1]), item[0]))

@@ -58,6 +58,8 @@ def _add_outcome(test: Element, environment: Environment, case: CaseResult) -> N
         kind = unexpected[0].finding.kind
         tag = "error" if kind in BLOCKING else "failure"
         _add(test, tag, _details(environment, unexpected), type=kind, message=cause_label(unexpected[0]))
+    elif case.status == "fail":
+        _add(test, "failure", case.reason or "", message=not_run_label(case))
     if known := [each for each in occurrences if each not in unexpected]:
         _add(test, "system-out", _details(environment, known))
 

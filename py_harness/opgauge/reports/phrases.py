@@ -2,17 +2,18 @@
 
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 
-from opgauge.results.model import HISTOGRAM_EDGES, CaseResult, Environment, Finding
-from opgauge.results.ranking import BLOCKING
+from opgauge.results.model import HISTOGRAM_EDGES, CaseResult, Element, Environment, Finding
+from opgauge.results.ranking import BLOCKING, shown_element
 
 # Terminals obey these, and XML cannot hold them.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
-_WIDEST_OPERAND = 80
+_WIDEST_OPERAND = 60
 
+GRADIENT_FORMS = ("reverse", "forward")
 HISTOGRAM_LABELS = (*(f"<= {edge:g}" for edge in HISTOGRAM_EDGES), f"> {HISTOGRAM_EDGES[-1]:g}")
 
 
@@ -41,21 +42,48 @@ def title_of(environment: Environment) -> str:
     return " ".join(filter(None, words))
 
 
-def call_text(op: str, inputs: list[str]) -> str:
+def _shortened(operand: str) -> str:
     """A long vector is cut short; the command that reruns a finding has it whole."""
-    return (
-        f"{op}({', '.join(textwrap.shorten(each, _WIDEST_OPERAND, placeholder=' ...]') for each in inputs)})"
-    )
+    return textwrap.shorten(operand, _WIDEST_OPERAND, placeholder=" ...]")
+
+
+def call_text(op: str, inputs: Sequence[str]) -> str:
+    return f"{op}({', '.join(map(_shortened, inputs))})"
+
+
+def element_call(op: str, form: str, element: Element, ops: Sequence[str] = ()) -> str:
+    """Such as `exp(1.0)`, or `gradient of power(2.0, 3.0) by y`."""
+    name = op if len(ops) < 2 else f"[{', '.join(ops)}]"
+    if element.by is None and form not in GRADIENT_FORMS:
+        return call_text(name, element.inputs) if element.inputs else name
+    *operands, seed = element.inputs or ["1"]
+    words = ["gradient of", call_text(name, operands) if operands else name]
+    words += [f"by {element.by}"] if element.by and (element.by != "x" or len(operands) > 1) else []
+    return " ".join(words if seed in ("1", "1.0", "1+0j") else [*words, "times", _shortened(seed)])
+
+
+def error_text(element: Element, budget: float | None = None) -> str:
+    if element.ulp is None:
+        return ""
+    relative = element.relative_error
+    words = [] if relative is None else [f"relative error {relative:.2g}"]
+    return ", ".join([*words, ulps(element.ulp), *([] if budget is None else [f"budget {budget:g}"])])
 
 
 def describe(case: CaseResult, finding: Finding) -> str:
-    """A finding's worst element, on one line."""
-    call = call_text(case.op, finding.inputs) if finding.inputs else case.op
-    first_line = (finding.message or "").strip().partition("\n")[0]
+    """A finding's plainest element, on one line."""
+    element = shown_element(finding)
+    call = element_call(case.op, case.form, element, finding.ops)
+    first_line = (element.message or "").strip().partition("\n")[0]
     if finding.kind in BLOCKING:
         return f"{call}: {first_line or finding.got}"
-    notes = [first_line] if first_line else []
-    if finding.kind == "accuracy" and finding.ulp is not None:
-        budget = "" if case.budget_ulp is None else f", budget {case.budget_ulp:g}"
-        notes.insert(0, ulps(finding.ulp) + budget)
-    return f"{call} gave {finding.got}, right is {finding.want}" + (f" ({'; '.join(notes)})" if notes else "")
+    notes = "; ".join(filter(None, [error_text(element, case.budget_ulp), first_line]))
+    return f"{call} gave {element.got}, right is {element.want}" + (f" ({notes})" if notes else "")
+
+
+def share_text(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.01 else "under 1%"
+
+
+def extent_of(cases: Sequence[CaseResult]) -> str:
+    return f"{listed(case.op for case in cases)} on {listed((case.dtype for case in cases), 6)}"

@@ -4,11 +4,11 @@ import shlex
 
 from opgauge.results.merge import SWEEP_FORM
 from opgauge.results.model import CaseResult, Environment, Finding
-from opgauge.results.ranking import Occurrence, can_be_checked
+from opgauge.results.ranking import Occurrence, can_be_checked, shown_element
 
 
 def rerun_command(environment: Environment, case: CaseResult, finding: Finding | None) -> str:
-    """`check` on the finding's worst element where that is possible, and otherwise the whole case."""
+    """`check` on the finding's plainest element where that is possible, and otherwise the whole case."""
     options = ["--engine", environment.engine]
     if environment.backend != "cpu":
         options += ["--backend", environment.backend]
@@ -20,7 +20,9 @@ def rerun_command(environment: Environment, case: CaseResult, finding: Finding |
     is_sweep = case.form == SWEEP_FORM
     if finding is not None and can_be_checked(Occurrence(case, finding)):
         form = "array" if is_sweep else case.form
-        return shlex.join(["opgauge", "check", *options, "--form", form, "--", *finding.inputs])
+        return shlex.join(
+            ["opgauge", "check", *options, "--form", form, "--", *shown_element(finding).inputs]
+        )
     if not is_sweep:
         options += ["--form", case.form]
     if environment.seed != 0:

@@ -7,22 +7,24 @@ from rich.console import Console
 from rich.text import Text
 
 from opgauge.expectations import Stale
-from opgauge.reports.grouping import Group, bucketed, group_findings, group_not_run
+from opgauge.reports.grouping import Group, group_findings, group_not_run
 from opgauge.reports.phrases import (
     HISTOGRAM_LABELS,
     call_text,
     counted,
     describe,
+    extent_of,
     listed,
     printable,
+    share_text,
     title_of,
     ulps,
 )
 from opgauge.reports.rerun import rerun_command
-from opgauge.results.model import CaseResult, Results
-from opgauge.results.ranking import ran, tested_something
+from opgauge.results.model import ON_ELEMENTS, CaseResult, Results
+from opgauge.results.ranking import bucketed, ran, shown_element, tested_something
 
-_MOST_UNEXPECTED = 40
+_MOST_UNEXPECTED = 20
 _MOST_KNOWN = 10
 _MOST_OTHER = 6
 _BAR_WIDTH = 30
@@ -43,9 +45,11 @@ def _stale_for_certain(results: Results, stale: Sequence[Stale]) -> Sequence[Sta
     return [] if is_part and any(case.sweep is not None for case in results.cases) else stale
 
 
-def print_summary(results: Results, stale: Sequence[Stale], console: Console, verbose: bool = False) -> None:
-    """What needs action comes last, next to the prompt. `verbose` lifts the limits on each list."""
-    _Summary(results, console, verbose).print(_stale_for_certain(results, stale))
+def print_summary(
+    results: Results, stale: Sequence[Stale], console: Console, verbose: bool = False, set_aside: int = 0
+) -> None:
+    """`verbose` lifts the limits on each list. `set_aside` counts the findings that `--ordinary` took out."""
+    _Summary(results, console, verbose).print(_stale_for_certain(results, stale), set_aside)
 
 
 class _Summary:
@@ -55,19 +59,19 @@ class _Summary:
         self.verbose = verbose
         self.groups = group_findings(results.cases)
 
-    def print(self, stale: Sequence[Stale]) -> None:
+    def print(self, stale: Sequence[Stale], set_aside: int) -> None:
         environment, shard = self.results.environment, self.results.shard
         part = "" if shard is None else f", shard {shard.index}/{shard.count}"
         device = "" if environment.device == environment.backend else f" ({environment.device})"
         self.line(f"{title_of(environment)}{device}, seed {environment.seed}{part}", "bold")
         for case in self.results.cases:
             self.sweep(case)
+        self.unexpected("Errors, by cause", self.groups.blocking, "blocks ")
+        self.unexpected("Unexpected wrong results, ordinary inputs first", self.groups.wrong, "")
         self.known()
         self.stale(stale)
         self.not_run()
-        self.unexpected("Errors, by cause", self.groups.blocking, "blocks ")
-        self.unexpected("Wrong results, worst first", self.groups.wrong, "")
-        self.totals()
+        self.totals(set_aside)
 
     def line(self, text: str, style: str = "") -> None:
         # Text() is never read as markup, and an unbroken line can be pasted into a shell.
@@ -101,14 +105,14 @@ class _Summary:
                 self.line(f"  {label:>8} ULP {count:>14,} {count / total:>9.4%} {bar}".rstrip())
 
     def known(self) -> None:
-        heading = f"Known wrong results, worst first ({counted(len(self.groups.known), 'cause')})"
+        heading = f"Known wrong results, ordinary inputs first ({counted(len(self.groups.known), 'cause')})"
         for group in self.section(heading, "yellow", self.groups.known, _MOST_KNOWN):
-            case, finding = group.example
+            case, finding = group.lead.occurrence
             self.line(f"  {case.dtype} {describe(case, finding)}")
-            link = f" {finding.link}" if finding.link else ""
-            self.line(f"    {group.label}{link} [{counted(len(group.cases), 'case')}]", "dim")
+            words = [group.label, "Documented as intended." * finding.intended, finding.link, _reach(group)]
+            self.line(f"    {' '.join(filter(None, words))}", "dim")
             if self.verbose:
-                self.line(f"    {_extent(group.cases)}", "dim")
+                self.line(f"    {extent_of(group.cases)}", "dim")
                 self.line(f"    {rerun_command(self.results.environment, case, finding)}", "cyan")
 
     def stale(self, stale: Sequence[Stale]) -> None:
@@ -116,25 +120,28 @@ class _Summary:
         by_reason = list(bucketed(stale, lambda each: (each.reason, each.seen_on)).items())
         for (reason, seen_on), members in self.section(heading, "yellow", by_reason, _MOST_OTHER):
             self.line(f"  {reason}" + (f" [last seen on {seen_on}]" if seen_on else ""))
-            places = (f"{each.case_id} ({each.kind} in {each.family})" for each in members)
+            places = (f"{each.case_id} ({each.what})" for each in members)
             self.line(f"    {listed(places, len(members) if self.verbose else 2)}", "dim")
 
     def not_run(self) -> None:
         groups = group_not_run(self.results.cases)
         for label, cases in self.section("Did not run", "", groups, _MOST_OTHER):
             self.line(f"  {counted(len(cases), 'case')}, {label}", "red" if cases[0].status == "fail" else "")
-            self.line(f"    {_extent(cases)}", "dim")
+            self.line(f"    {extent_of(cases)}", "dim")
 
     def unexpected(self, heading: str, groups: Sequence[Group], verb: str) -> None:
         for group in self.section(heading, "red", groups, _MOST_UNEXPECTED):
-            case, finding = group.example
+            case, finding = group.lead.occurrence
             families = listed((finding.family for _, finding in group.occurrences), 4)
-            self.line(f"  {group.label} [{verb}{counted(len(group.cases), 'case')}]", "bold")
-            self.line(f"    {_extent(group.cases)}; in {families}", "dim")
+            echoes = listed((case.op for case, _ in group.echoes), 4)
+            self.line(f"  {group.label} {_reach(group, verb)}", "bold")
+            self.line(
+                f"    {extent_of(group.cases)}; in {families}{echoes and '; also through '}{echoes}", "dim"
+            )
             self.line(f"    {case.id}: {describe(case, finding)}")
             self.line(f"    {rerun_command(self.results.environment, case, finding)}", "cyan")
 
-    def totals(self) -> None:
+    def totals(self, set_aside: int) -> None:
         cases = self.results.cases
         self.line("")
         deviations: Counter[str] = Counter()
@@ -146,6 +153,10 @@ class _Summary:
             self.line(f"Deviations that only --pedantic reports: {', '.join(parts)}.")
         if undecided := sum(case.undecided for case in cases):
             self.line(f"Undecided by the oracle, so neither right nor wrong: {counted(undecided, 'value')}.")
+        if untested := self.results.environment.untested:
+            self.line(f"Not tested, since the engine has none: {listed(untested)}.")
+        if set_aside:
+            self.line(f"Left out by --ordinary: {counted(set_aside, 'finding')} that no real model meets.")
         statuses = Counter[str](case.status for case in cases)
         order = ("pass", "known", "fail", "unsupported", "skipped")
         tally = ", ".join(f"{statuses[status]:,} {status}" for status in order if statuses[status])
@@ -161,5 +172,13 @@ class _Summary:
             self.line("Nothing was tested.", "bold red")
 
 
-def _extent(cases: Sequence[CaseResult]) -> str:
-    return f"{listed(case.op for case in cases)} on {listed((case.dtype for case in cases), 6)}"
+def _reach(group: Group, verb: str = "") -> str:
+    (case, finding), share = group.lead
+    words = [verb + counted(len(group.cases), "case")]
+    if finding.kind in ON_ELEMENTS:
+        words.append(f"{share_text(share)} of ordinary inputs" if share else "no ordinary input")
+    alike = (each for of, each in group.occurrences if of is case and each.ordinary == finding.ordinary)
+    largest = max(each.ulp or 0 for each in alike)
+    if finding.kind == "accuracy" and largest > 2 * (shown_element(finding).ulp or 0):
+        words.append(f"up to {ulps(largest)}")
+    return f"[{'; '.join(words)}]"

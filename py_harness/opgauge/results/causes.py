@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 
+from opgauge.results.model import CaseResult, Finding
 from opgauge.table.spellings import ALIASES
 
 _LONGEST = 200
@@ -41,3 +42,10 @@ def cause_of(message: str, op: str) -> str:
     for pattern, placeholder in _PARTICULARS:
         cause = pattern.sub(placeholder, cause)
     return " ".join(cause.split())[:_LONGEST] or "no message"
+
+
+def cause_of_finding(case: CaseResult, finding: Finding) -> str:
+    """For a finding on a call as a whole. A wrong dtype's cause is the dtype that came back."""
+    if finding.kind == "dtype":
+        return finding.got
+    return cause_of(finding.got if finding.kind == "shape" else finding.message or finding.got, case.op)

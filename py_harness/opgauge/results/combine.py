@@ -1,17 +1,19 @@
 """Adds up the parts of one sweep case. The sum is the same in any order and any grouping."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from opgauge.results.model import CaseResult, ExponentError, Finding, Status, Sweep
+from opgauge.judge.elements.describing import rejoined
+from opgauge.results.model import CaseResult, ExponentError, Status, Sweep
 from opgauge.results.ranking import ran
 
 
 def combine(parts: Sequence[CaseResult]) -> CaseResult:
     """The findings of the sum are unexpected until expectations are applied to it."""
-    findings = _combine_findings(finding for part in parts for finding in part.findings)
+    together = replace(parts[0], findings=[finding for part in parts for finding in part.findings])
+    findings = [replace(each, reason=None, link=None, intended=False) for each in rejoined(together)]
     counted: Counter[str] = Counter()
     for part in parts:
         counted.update(part.counted)
@@ -23,9 +25,11 @@ def combine(parts: Sequence[CaseResult]) -> CaseResult:
         least_accurate,
         status="fail" if findings else _status_without_findings(parts),
         values=sum(part.values for part in parts),
+        ordinary_values=sum(part.ordinary_values for part in parts),
         findings=findings,
         budget_ulp=max((part.budget_ulp for part in parts if part.budget_ulp is not None), default=None),
         reason=min((part.reason for part in parts if part.reason is not None), default=None),
+        refused=sum(part.refused for part in parts),
         undecided=sum(part.undecided for part in parts),
         counted=dict(sorted(counted.items())),
         input_digest=_add_digests([part.input_digest for part in parts]),
@@ -38,21 +42,6 @@ def _status_without_findings(parts: Sequence[CaseResult]) -> Status:
     statuses = {"pass" if ran(part) else part.status for part in parts}
     # Parts that disagree on whether the case can run leave some of its inputs untested.
     return statuses.pop() if len(statuses) == 1 else "fail"
-
-
-def _combine_findings(findings: Iterable[Finding]) -> list[Finding]:
-    alike: defaultdict[tuple[str, str], list[Finding]] = defaultdict(list)
-    for finding in findings:
-        alike[finding.family, finding.kind].append(finding)
-    return [
-        replace(min(group, key=_worst_first), count=sum(each.count for each in group), reason=None, link=None)
-        for _, group in sorted(alike.items())
-    ]
-
-
-def _worst_first(finding: Finding) -> tuple[object, ...]:
-    error = -1.0 if finding.ulp is None else finding.ulp
-    return -error, finding.inputs, finding.got, finding.want, finding.message or ""
 
 
 def _add_digests(digests: Sequence[str]) -> str:

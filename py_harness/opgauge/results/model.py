@@ -11,26 +11,51 @@ type Kind = Literal[
     "accuracy", "value", "special", "zero_sign", "shape", "dtype", "error", "crash", "timeout"
 ]
 
+# These are about single elements of a result, and the others about a call as a whole.
+ON_ELEMENTS: frozenset[Kind] = frozenset({"value", "special", "accuracy", "zero_sign"})
+
 # Upper ends, inclusive, of a sweep's histogram bins in ULPs. One more bin holds all that is larger.
 HISTOGRAM_EDGES = (0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0, 512.0, 1024.0)
 
 
-class Finding(Struct, kw_only=True):
-    """The wrong results of one kind, in one family, of one case."""
+class Element(Struct, kw_only=True):
+    """One wrong element."""
 
-    family: str
-    kind: Kind
-    count: int
-    # The worst element. `inputs` is empty where the operands are too large to print, or play no part.
+    # Empty where the operands are too large to print, or play no part. A gradient's seed comes last.
     inputs: list[str]
     got: str
     want: str
     ulp: float | None = None
+    relative_error: float | None = None
     # The engine's error, or where in a large result the element stands.
     message: str | None = None
+    # The operand that a gradient is taken by: "x", "y" or "z".
+    by: str | None = None
+
+
+class Finding(Element, kw_only=True):
+    """The wrong results of one kind, in one family, of one case, under one expectation or none.
+
+    As an Element it is the worst of them.
+    """
+
+    family: str
+    kind: Kind
+    count: int
+    # Whether a real model meets any of them, and how many. Reading a file of opgauge 0.1.0 fills these in.
+    ordinary: bool | None = None
+    ordinary_count: int = 0
+    # The one that is easiest to read, if that is not the worst.
+    plainest: Element | None = None
+    # Of a program: the ops of its smallest failing form, in order.
+    ops: list[str] = []
     # Both come from the expectation that covers the finding; an unexpected finding has no reason.
     reason: str | None = None
     link: str | None = None
+    # The expectation says that the framework documents this behaviour.
+    intended: bool = False
+    # All of them, packed; see `opgauge.judge.elements`.
+    elements: bytes = b""
 
 
 class ExponentError(Struct):
@@ -54,6 +79,9 @@ class CaseResult(Struct, kw_only=True):
     form: str
     status: Status
     values: int = 0
+    # Where some are wrong: how many have operands that a real model meets, and the ops of a chain.
+    ordinary_values: int = 0
+    steps: list[str] = []
     max_ulp: float | None = None
     findings: list[Finding] = []
     budget_ulp: float | None = None
@@ -82,6 +110,8 @@ class Environment(Struct, kw_only=True):
     pedantic: bool = False
     flags: dict[str, str] = {}
     cpu_features: list[str] = []
+    # What the engine does not offer, so that no case tests it, such as "gradients".
+    untested: list[str] = []
 
     @property
     def engine_version(self) -> str:

@@ -7,9 +7,12 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import asdict, replace
 
+from opgauge.dtypes import COMPLEX128
 from opgauge.errors import UsageError
 from opgauge.files import read_text, write_atomically
-from opgauge.results.model import FORMAT, Results
+from opgauge.judge.elements.building import ordinary_rows
+from opgauge.results.model import FORMAT, Finding, Results
+from opgauge.text import from_text
 
 
 class _Header(msgspec.Struct):
@@ -37,7 +40,20 @@ def read_results(path: Path) -> Results:
     for case_id, count in Counter(case.id for case in results.cases).most_common(1):
         if count > 1:
             raise UsageError(f"{path} holds the case {case_id} {count} times")
+    for case in results.cases:
+        for finding in case.findings:
+            if finding.ordinary is None:
+                finding.ordinary = _looks_ordinary(finding)
     return results
+
+
+def _looks_ordinary(finding: Finding) -> bool:
+    """opgauge 0.1.0 kept only the worst element, so that one decides. Its long lanes were all ordinary."""
+    try:
+        operands = [from_text(text, COMPLEX128).reshape(1, -1) for text in finding.inputs]
+    except UsageError:  # Booleans.
+        return True
+    return finding.kind != "zero_sign" and (not operands or bool(ordinary_rows(operands)[0]))
 
 
 def write_results(results: Results, path: Path) -> None:

@@ -31,5 +31,6 @@ def environment_of(spec: EngineSpec, engine: Engine) -> Environment:
         | {name: metadata.version(name) for name in ("numpy", "gmpy2") if name not in versions},
         seed=0,
         flags={name: os.environ[name] for name in FLAGS if name in os.environ},
+        untested=[] if "gradients" in engine.features else ["gradients"],
         cpu_features=[name for name, present in features.items() if present],
     )

@@ -88,12 +88,12 @@ def judge_case(
             if engine.is_unsupported(outcome):
                 refusals.append(describe(outcome))
             elif trial.expects == "values":
-                tally.add_failure("error", type(outcome).__name__, "a result", describe(outcome))
+                tally.add_failure("error", type(outcome).__name__, "a result", describe(outcome), trial)
         elif trial.expects == "values":
             tally.add(trial, outcome, (assessments or {}).get(trial))
         elif trial.expects == "error":
             got = f"a result of shape {outcome[0].shape[1:]}"
-            tally.add_failure("error", got, "an error", "an invalid call was accepted")
+            tally.add_failure("error", got, "an error", "an invalid call was accepted", trial)
     result = tally.result()
     if refusals:
         result.refused, result.reason = len(refusals), refusals[0]

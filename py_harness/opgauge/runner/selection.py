@@ -4,6 +4,8 @@ import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import get_args
 
 from opgauge.cases.case import Case
 from opgauge.cases.forms import cases_of
@@ -48,6 +50,12 @@ class Selection:
 
     def dtypes_on_offer(self) -> str:
         return "; ".join(f"{op.name} takes {', '.join(dtype.name for dtype in op.dtypes)}" for op in self.ops)
+
+
+@cache
+def every_form_of(op: str) -> frozenset[str]:
+    """On any engine, in any dtype."""
+    return frozenset(case.form for case in cases_of([OPS[op]], frozenset(get_args(Feature.__value__))))
 
 
 def parse_shard(text: str) -> tuple[int, int]:

@@ -11,8 +11,7 @@ from opgauge.engines.base import Engine
 from opgauge.judge.assessing import Assessment, assess
 from opgauge.judge.findings import finding_of
 from opgauge.program import Constant, Program
-from opgauge.results.model import Finding
-from opgauge.results.ranking import ON_ELEMENTS
+from opgauge.results.model import ON_ELEMENTS, Finding
 from opgauge.runner.execute import judge_case, rules_of
 from opgauge.runner.outcomes import outcome_of
 from opgauge.table.record import Op

@@ -12,6 +12,7 @@ from opgauge.dtypes import BY_NAME, Array, DType
 from opgauge.engines.base import Compiled, Engine
 from opgauge.engines.float_mode import engines_mode
 from opgauge.judge.assessing import COUNTED
+from opgauge.judge.elements.describing import with_elements
 from opgauge.judge.findings import KINDS
 from opgauge.program import Parameter, Program
 from opgauge.results.merge import SWEEP_FORM
@@ -81,12 +82,16 @@ class Piece:
 
 
 def _take_counts(result: CaseResult, totals: Totals) -> bool:
-    """Gives the witnesses' findings the counts of the whole piece. Says whether both agree."""
+    """Gives the witnesses' findings the elements of the whole piece. Says whether both agree."""
     screened = {kind: totals.verdicts[verdict] for verdict, kind in KINDS.items() if totals.verdicts[verdict]}
     confirmed = {finding.kind: finding.count for finding in result.findings}
     upheld = confirmed.keys() == screened.keys() and sum(confirmed.values()) >= totals.first_wrong
-    for finding in result.findings:
-        finding.count = screened.get(finding.kind, finding.count)
+    elements = {KINDS[verdict]: blocks for verdict, blocks in totals.elements.items()}
+    result.findings = [
+        with_elements(finding, elements[finding.kind]) if finding.kind in elements else finding
+        for finding in result.findings
+    ]
+    result.ordinary_values = round(totals.ordinary)
     result.values, result.undecided = totals.judged, totals.undecided
     result.counted = {name: totals.verdicts[code] for code, name in COUNTED.items() if totals.verdicts[code]}
     return upheld

@@ -11,7 +11,7 @@ from opgauge.dtypes import BOOL, Array, DType
 from opgauge.judge import grading
 from opgauge.judge.verdicts import Rules, measured_errors, verdicts
 from opgauge.numerics.fast import FastMath
-from opgauge.numerics.rounding import canonical_bits
+from opgauge.numerics.rounding import canonical_bits, round_to
 from opgauge.oracle.answer import usable_scale
 from opgauge.oracle.rowwise import RowOracle
 from opgauge.sweep.space import Column, Space
@@ -27,6 +27,8 @@ class Screened(NamedTuple):
     verdicts: Array
     undecided: int
     digest: int
+    # The right results at some indices, rounded.
+    want: Callable[[Array], Array]
 
 
 type Screen = Callable[[Sequence[Column], Array], Screened]
@@ -67,6 +69,7 @@ def plain_screen(
         verdict,
         int(undecided),
         zlib.crc32(canonical_bits(got)),
+        lambda indices: oracle.answer(indices).rounded(),
     )
 
 
@@ -76,7 +79,7 @@ class _CompiledScreen:
         from opgauge.sweep import kernel
 
         self._kernel, self._op, self._math = kernel, space.op, FastMath(space.dtype)
-        result = space.result
+        self._result = result = space.result
         self._rules = (
             float(space.op.budget.ulps(space.dtype)),
             _TRUTH_VALUES if result == BOOL else grading.format_of(result),
@@ -109,7 +112,10 @@ class _CompiledScreen:
             mark(kernel.FLUSHED_OPERAND, is_flushed and column.subnormal)
         errors, verdict = self._errors[:size], self._verdicts[:size]
         digest = kernel.screen(_read_only(narrow), right, scale, flags, *self._rules, errors, verdict)
-        return Screened(errors, verdict, 0, int(digest))
+        return Screened(errors, verdict, 0, int(digest), lambda indices: self._rounded(right[indices]))
+
+    def _rounded(self, right: Array) -> Array:
+        return right != 0 if self._result == BOOL else round_to(right, self._result)
 
 
 def _whole(values: Any, size: int) -> Array:

@@ -1,8 +1,9 @@
 """The inputs of a sweep, in chunks that fit the cache."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from opgauge.cases.families.draws import generator
 from opgauge.cases.pool import admit
 from opgauge.dtypes import FLOAT32, Array, DType
+from opgauge.judge.elements.building import ordinary_rows
 from opgauge.numerics.rounding import as_dtype, is_subnormal, join_parts
 from opgauge.table.record import Elementwise, of_output
 
@@ -74,6 +76,12 @@ class Space:
             columns.append(self._patterns[position](shift, first))
         return columns
 
+    def ordinary_share(self, columns: Sequence[Column]) -> float:
+        """Over all chunks, it averages to the share of the inputs that are ordinary."""
+        if self.exhaustive:
+            return math.prod(map(_ordinary_patterns, self.dtypes))
+        return float(ordinary_rows([column.values for column in columns]).mean())
+
     def _pattern_column(self, position: int, shift: int, first: int) -> Column:
         dtype, bits = self.dtypes[position], self._buffers[position]
         if shift >= _CHUNK_BITS:
@@ -117,6 +125,14 @@ class Space:
             )
 
         return [self._column(position, drawn(dtype)) for position, dtype in enumerate(self.dtypes)]
+
+
+@cache
+def _ordinary_patterns(dtype: DType) -> float:
+    """An odd step meets every exponent evenly."""
+    step = 2 ** max(bits_of(dtype) - _CHUNK_BITS, 0) | 1
+    patterns = np.arange(0, 2 ** bits_of(dtype), step).astype(f"uint{dtype.bits}")
+    return float(ordinary_rows([patterns.view(dtype.numpy)]).mean())
 
 
 def _aligned(size: int, dtype: np.dtype[Any]) -> Array:

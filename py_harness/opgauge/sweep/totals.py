@@ -2,13 +2,16 @@
 
 import hashlib
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from opgauge.dtypes import Array
+from opgauge.judge.elements.building import of_elementwise
+from opgauge.judge.elements.record import Elements
+from opgauge.judge.elements.thinning import thinned
 from opgauge.judge.grading import (
     ACCURACY,
     ANNEX_G,
@@ -40,6 +43,14 @@ def _joined(witnesses: Sequence[Witness]) -> list[Array]:
     return [np.concatenate(column) for column in zip(*(each.arrays for each in witnesses), strict=True)]
 
 
+def _elements(columns: Sequence[Column], got: Array, screened: Screened, indices: Array) -> Elements:
+    errors = screened.errors[indices]
+    operands = [column.values[indices] for column in columns]
+    return thinned(
+        of_elementwise(operands, got[indices], screened.want(indices), np.where(errors < 0, np.inf, errors))
+    )
+
+
 class Totals:
     def __init__(self, space: Space) -> None:
         self._space = space
@@ -51,6 +62,8 @@ class Totals:
         self._by_exponent: dict[tuple[bool, int], float] = {}
         self._worst: dict[int | str, Witness] = {}
         self._first_wrong: list[Witness] = []
+        self.elements: dict[int, list[Elements]] = defaultdict(list)
+        self.ordinary = 0.0
 
     @property
     def judged(self) -> int:
@@ -71,6 +84,7 @@ class Totals:
             return key not in self._worst or error > self._worst[key].error
 
         self.size += got.size
+        self.ordinary += got.size * self._space.ordinary_share(columns)
         self.undecided += screened.undecided
         self.digest += int.from_bytes(hashlib.sha256(b"%d %d" % (chunk, screened.digest)).digest()[:8])
         largest = float(errors.max())
@@ -90,6 +104,8 @@ class Totals:
             count = np.count_nonzero(members)
             self.verdicts[verdict] += int(count)
             remaining -= count
+            if count and verdict >= ZERO_SIGN:
+                self.elements[verdict].append(_elements(columns, got, screened, np.flatnonzero(members)))
             has_error = verdict in (ACCURACY, VALUE)
             if count and verdict >= ZERO_SIGN and beats(verdict, largest if has_error else -math.inf):
                 found = witness([int(((errors + 2) * members if has_error else members).argmax())])

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from rich.console import Console
 
+from opgauge.cases.drawn import LARGE_FORMS
 from opgauge.cases.forms import dtypes_of, forms_of
 from opgauge.dtypes import BY_NAME, FLOAT32, INT32
 from opgauge.engines.registry import EngineSpec
@@ -16,6 +17,7 @@ from opgauge.results.combine import combine
 from opgauge.results.model import FORMAT, CaseResult, Results
 from opgauge.results.ranking import tested_something
 from opgauge.runner.batches import Batch, run_batches
+from opgauge.runner.execute import takes_all_forms
 from opgauge.runner.selection import Selection
 from opgauge.runner.workers import Workers
 from opgauge.sweep.plan import pieces_of, run_pieces
@@ -37,7 +39,10 @@ def op_table_pairs(promotion: bool = False) -> list[tuple[str, str, str]]:
 
 
 class OpTableTestCase(BackendTestCase):
-    """A subclass names its `engine`. Known findings pass, and a pair with no kernel is skipped."""
+    """A subclass names its `engine`. Known findings pass, and a pair that never had a kernel is skipped.
+
+    With OPGAUGE_STRICT=1, a known finding that has stopped occurring fails.
+    """
 
     engine: ClassVar[str]
     _workers: ClassVar[Workers]
@@ -48,15 +53,16 @@ class OpTableTestCase(BackendTestCase):
         super().setUpClass()
         spec = EngineSpec(cls.engine, current_backend(), current_plugin() if cls.engine == "jax" else None)
         cls._workers = cls.enterClassContext(Workers(spec, jobs=1, timeout=_TIMEOUT))
-        cls._known = load(spec.name, spec.backend)
+        cls._known = load(spec.name, spec.backend, plugin=spec.plugin)
         cls._workers.wait_for_engine()
 
     def assert_pair_is_right(self, op: str, dtype: str) -> None:
-        """Every form or, on a compiling engine in presubmit, all but the constants of the rarer dtypes."""
+        """Presubmit leaves out the large forms, and a compiling engine's constants of the rarer dtypes."""
         forms = list(forms_of(OPS[op], BY_NAME[dtype], self._workers.features))
         is_costly = "any_shape" not in self._workers.features and BY_NAME[dtype] not in (FLOAT32, INT32)
-        if is_costly and os.environ.get("OPGAUGE_FORMS") != "all":
-            forms = [form for form in forms if not form.startswith("constant_")]
+        if not takes_all_forms():
+            forms = [form for form in forms if form not in LARGE_FORMS]
+            forms = [form for form in forms if not (is_costly and form.startswith("constant_"))]
         self._assert_nothing_unexpected(run_batches(self._workers, [Batch(op, dtype, tuple(forms))]))
 
     def assert_sweep_is_right(self, op: str, dtype: str) -> None:
@@ -65,10 +71,12 @@ class OpTableTestCase(BackendTestCase):
 
     def _assert_nothing_unexpected(self, judged: Iterable[CaseResult]) -> None:
         cases = [self._known.apply(case) for case in judged]
-        if any(case.status == "fail" for case in cases):
+        is_strict = os.environ.get("OPGAUGE_STRICT") == "1"
+        stale = self._known.stale(cases) if is_strict else []
+        if stale or any(case.status == "fail" for case in cases):
             summary = io.StringIO()
             results = Results(format=FORMAT, environment=self._workers.environment, cases=cases)
-            print_summary(results, [], Console(file=summary))
+            print_summary(results, stale, Console(file=summary))
             self.fail(summary.getvalue())
         if not tested_something(cases):
             self.skipTest(f"unsupported: {next(case.reason for case in cases if case.reason)}")

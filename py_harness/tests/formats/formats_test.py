@@ -8,7 +8,7 @@ from command_line import CHECKOUT
 from opgauge.expectations import Expectations
 from opgauge.expectations.accepting import accept_results
 from opgauge.expectations.reading import read_expectations
-from opgauge.reports.comparison import Verdict, compare
+from opgauge.reports.diff import Verdict, compare
 from opgauge.reports.page import render_page
 from opgauge.results.store import read_results
 
@@ -45,8 +45,9 @@ def test_a_format_1_sweep():
 def test_format_1_expectations_cover_that_run_and_can_be_accepted_into(tmp_path):
     path = Path(shutil.copyfile(HERE / "expectations_1.toml", tmp_path / "known.toml"))
     assert statuses(HERE / "run_1.json", path) == ["pass", "pass", "known", "pass", "unsupported"]
-    outcome = accept_results(read_results(HERE / "run_1.json"), path)
-    assert (outcome.added, outcome.raised, outcome.dropped, outcome.unexplained) == (0, 0, 0, 0)
+    outcome = accept_results([read_results(HERE / "run_1.json")], path)
+    assert (outcome.unexplained, outcome.emptied) == (0, [])
+    assert statuses(HERE / "run_1.json", path) == ["pass", "pass", "known", "pass", "unsupported"]
 
 
 def test_the_manual_s_samples_are_valid_and_fit_each_other(tmp_path):

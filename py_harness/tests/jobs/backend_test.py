@@ -64,7 +64,7 @@ def test_a_new_finding_a_larger_error_and_a_lost_case_each_fail(folder):
     failed = {case.id for case in read_results(folder / "next.json").cases if case.status == "fail"}
     assert failed == {"log/float32/array", "exp/float32/array", "add/float32/array", "add/float32/empty"}
     changes = opgauge("diff first.json next.json", cwd=folder, status=1)
-    assert "1 worse, 1 newly unsupported, 1 newly supported, 3 same" in changes
+    assert "2 worse, 1 newly unsupported, 3 same" in changes
 
 
 def test_report_writes_a_page_and_never_over_the_results(folder):

@@ -2,7 +2,9 @@ import io
 import shlex
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
+from msgspec.structs import replace
 from rich.console import Console
 
 from opgauge.expectations import Stale
@@ -10,9 +12,10 @@ from opgauge.reports.junit import write_junit
 from opgauge.reports.rerun import rerun_command
 from opgauge.reports.summary import exit_status, print_summary
 from opgauge.results.model import Shard, Sweep
-from sample_results import case, environment, error, finding, results, unsupported
+from opgauge.results.ordinary import ordinary_part
+from sample_results import case, environment, error, finding, inexact, results, unsupported, wrong
 
-STALE = [Stale("exp/float32/array", "value", "ties", "An old fault.", "0.9")]
+STALE = [Stale("exp/float32/array", "value in ties", "An old fault.", "0.9")]
 SWEEP = Sweep(exhaustive=True, histogram=[75, 25] + [0] * 11, by_exponent=[])
 
 
@@ -30,10 +33,68 @@ def test_findings_come_worst_first_with_all_that_is_needed_to_act():
             case("sqrt/float64/array", finding(ulp=1e6)),
         )
     )
-    assert text.index("sqrt: value [2 cases]") < text.index("cos: accuracy [1 case]")
+    assert text.index("sqrt: value [2 cases;") < text.index("cos: accuracy [1 case;")
     assert "cos(-4.0) gave 2.0, right is -2.0 (8 ULP, budget 4)" in text
     assert "    opgauge check --engine module:mine --op sqrt --dtype float32 --form array -- -4.0\n" in text
     assert "3 unexpected findings, 0 known findings." in text
+
+
+def test_what_a_model_meets_comes_first_by_its_share_and_then_by_its_dtype():
+    def faulty(op, dtype, x, **fields):
+        return case(
+            f"{op}/{dtype}/array", replace(wrong([x], 0, 1, dtype=dtype), **fields), ordinary_values=100
+        )
+
+    many, few = np.arange(1, 61), np.arange(1, 4)
+    text = summary(
+        results(
+            faulty("abs", "float32", many, reason="Known."),
+            faulty("cos", "float32", many * 1e30),
+            faulty("exp", "float32", few),
+            faulty("log", "float64", many),
+            faulty("sin", "bfloat16", many),
+        )
+    )
+    places = [text.index(words) for words in ("sin: ", "log: ", "exp: ", "cos: ", "Known.")]
+    assert places == sorted(places)
+    assert "60% of ordinary inputs" in text and "cos: value [1 case; no ordinary input]" in text
+
+
+def test_the_plainest_input_is_shown_with_its_relative_error():
+    text = summary(results(case("exp/float32/array", inexact([1e30, 2.718, 3, 1e-3], [99, 9, 8, 9]))))
+    assert "exp(3.0) gave 1.000001, right is 1.0 (relative error 9.5e-07, 8 ULP)" in text
+    assert "up to 99 ULP" in text and "--form array -- 3.0\n" in text
+
+
+def test_a_gradient_is_written_as_one():
+    tanh = case("tanh/float32/reverse", wrong([[-4, -4], [-1, 1]], 0, [-0.5, 0.5], by=0))
+    power = case("power/float32/forward", wrong([2, 3, -1], 0, -5.5, by=1))
+    text = summary(results(tanh, power))
+    assert "gradient of tanh(-4.0) gave 0.0, right is 0.5" in text
+    assert "gradient of power(2.0, 3.0) by y times -1.0 gave 0.0" in text
+
+
+def test_a_fault_is_not_reported_again_under_a_chain_that_holds_it():
+    def chain(name, *ops):
+        return case(f"{name}/float32/array", wrong([2], 0, 1), steps=list(ops))
+
+    exp = case("exp/float32/array", wrong([2], 0, 1))
+    text = summary(results(exp, chain("log_of_exp", "exp", "log"), chain("log_of_sqrt", "sqrt", "log")))
+    assert "also through log_of_exp" in text and "log_of_exp/float32" not in text
+    assert "log_of_sqrt/float32" in text
+
+
+def test_ordinary_leaves_out_what_no_model_meets_and_says_so():
+    run = results(
+        case("exp/float32/array", wrong([1e30], 0, 1), wrong([1], 0, -0.0, "zero_sign")),
+        untested=["gradients"],
+    )
+    part, set_aside = ordinary_part(run)
+    assert (exit_status(run, [], False), exit_status(part, [], False)) == (1, 0)
+    text = summary(part, set_aside=set_aside)
+    assert "Left out by --ordinary: 2 findings" in text and "the engine has none: gradients" in text
+    masked = results(case("exp/float32/array", wrong([[1e30, -np.inf]], 1, 0)))
+    assert exit_status(ordinary_part(masked)[0], [], False) == 1
 
 
 def test_many_errors_read_as_their_few_causes():

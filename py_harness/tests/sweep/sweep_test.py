@@ -94,7 +94,7 @@ def test_one_wrong_input_is_found_and_counted_once():
     result = Piece("exp", "float32", range(0x3F90, 0x3FA0))(engine)
     (finding,) = result.findings
     assert (finding.count, finding.inputs, finding.want) == (1, ["1.2345678"], "3.4368927")
-    assert (result.max_ulp, result.max_ulp_inputs) == (finding.ulp, finding.inputs)
+    assert (result.max_ulp, result.max_ulp_inputs) == (pytest.approx(finding.ulp), finding.inputs)
     assert sum(result.sweep.histogram) == result.values == 2**20 == result.sweep.histogram[0] + 1
     assert [(error.exponent, error.max_ulp) for error in result.sweep.by_exponent] == [
         (0, pytest.approx(finding.ulp))

@@ -34,10 +34,11 @@ function paged(items, step, render) {
   return [list, more];
 }
 
+const tag = (style, text = style) => html("span", { class: `tag ${style}` }, text);
 const whole = (number) => number.toLocaleString("en-US");
 const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 
-function brief(number) {
-  if (number >= 1e4) return number.toExponential(0).replace("+", "");
+function brief(number, isScientific = number >= 1e4) {
+  if (isScientific) return number.toExponential(0).replace("+", "");
   return String(number >= 10 ? Math.round(number) : Number(number.toFixed(1)));
 }

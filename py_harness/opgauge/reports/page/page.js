@@ -1,172 +1,44 @@
-const data = JSON.parse(document.getElementById("data").textContent);
-// A cell takes the first of these that any of its cases has.
-const STATUSES = ["fail", "known", "pass", "unsupported", "skipped"];
+// The address holds the whole view, so that it can be shared, and Back and Forward work.
 const filters = document.getElementById("filters");
-const cases = data.files.flatMap((file, index) =>
-  file.cells.flatMap(({ op, dtype, cases }) =>
-    cases.map((each) => ({ findings: [], ...each, op, dtype, file: index })),
-  ),
-);
-let picked = null;
+const details = document.getElementById("details");
+const viewInAddress = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+let drawnFor = null;
 
-const tag = (status, text = status) => html("span", { class: `tag ${status}` }, text);
-const source = (each) => (data.files.length > 1 ? ` in ${each.file + 1}. ${data.files[each.file].title}` : "");
-const caseId = (each) => `${each.op}/${each.dtype}/${each.form}`;
-
-function filteredCases() {
-  const { op, dtype, status, kind, file } = Object.fromEntries(new FormData(filters));
-  const words = op.toLowerCase().split(/[\s,]+/).filter(Boolean);
-  return cases.filter(
-    (each) =>
-      (!words.length || words.some((word) => each.op.includes(word))) &&
-      (!dtype || each.dtype === dtype) &&
-      (!status || each.status === status) &&
-      (!file || each.file === Number(file)) &&
-      (!kind || each.findings.some((finding) => finding.kind === kind)),
-  );
+function go(view, { replace = false } = {}) {
+  const address = "#" + new URLSearchParams(Object.entries(view).filter(([, value]) => value));
+  history[replace ? "replaceState" : "pushState"](null, "", address);
+  draw();
 }
 
-function stripe(members) {
-  if (!members) return html("span");
-  // An empty or invalid call can pass with no kernel, and must not make the cell look supported.
-  const telling = members.filter((each) => each.status !== "pass" || each.values);
-  const status = STATUSES.find((name) => telling.some((each) => each.status === name)) ?? "pass";
-  const refused = members.filter((each) => each.status === "unsupported").length;
-  const isPartly = refused > 0 && status !== "unsupported";
-  const errors = members.filter((each) => "maxUlp" in each).map((each) => each.maxUlp);
-  const mark = { fail: "\u2717", known: "!", pass: "\u2713" }[status] ?? "\u2013";
-  const title = `${status}${source(members[0])}${isPartly ? `, ${counted(refused, "form")} unsupported` : ""}`;
-  const style = isPartly ? `${status} partly` : status;
-  return html("span", { class: style, title }, errors.length ? brief(Math.max(...errors)) : mark);
-}
-
-function cell(op, dtype, members, files) {
-  if (!members) return html("td");
-  const byFile = Map.groupBy(members, (each) => each.file);
-  const attributes = { "data-op": op, "data-dtype": dtype, "aria-label": `${op} ${dtype}`, "aria-pressed": false };
-  return html("td", {}, html("button", attributes, files.map((file) => stripe(byFile.get(file)))));
-}
-
-function showMatrix(shown) {
-  const present = new Set(shown.map((each) => each.dtype));
-  const dtypes = data.dtypes.filter((dtype) => present.has(dtype));
-  const files = [...new Set(shown.map((each) => each.file))];
-  const byOp = Map.groupBy(shown, (each) => each.op);
-  const rows = [...byOp.keys()].sort().map((op) => {
-    const byDtype = Map.groupBy(byOp.get(op), (each) => each.dtype);
-    const cells = dtypes.map((dtype) => cell(op, dtype, byDtype.get(dtype), files));
-    return html("tr", {}, html("th", { scope: "row" }, op), cells);
-  });
-  const headings = dtypes.map((dtype) => html("th", { scope: "col" }, html("span", {}, dtype)));
-  show(
-    "matrix",
-    !shown.length && html("caption", {}, "No case matches the filters."),
-    html("thead", {}, html("tr", {}, html("th"), headings)),
-    html("tbody", {}, rows),
-  );
-}
-
-function caseTable(members) {
-  const row = (tagName, cells) => html("tr", {}, cells.map((content) => html(tagName, {}, content)));
-  const rows = members.map((each) =>
-    row("td", [
-      [each.form, html("small", {}, source(each))],
-      tag(each.status),
-      whole(each.values),
-      "maxUlp" in each && brief(each.maxUlp),
-      each.reason && html("small", {}, each.reason),
-    ]),
-  );
-  return html("table", {}, row("th", ["Form", "Status", "Values", "ULP", ""]), rows);
-}
-
-function sweepCard(each) {
-  const isWhole = !data.files[each.file].warning;
-  const extent = (isWhole ? "" : "part of ") + (each.sweep.exhaustive ? "an exhaustive sweep" : "a sample");
-  return html(
-    "article",
-    { class: "sweep" },
-    tag(each.status),
-    html("b", {}, `${each.op} ${each.dtype}`),
-    html("small", {}, `${source(each)}: ${counted(each.values, "value")}, ${extent}`),
-    html("p", {}, html("code", {}, each.sweep.maximum)),
-    errorPlot(each.sweep),
-    histogramPlot(each.sweep.histogram, data.histogramLabels),
-  );
-}
-
-function findingCard({ each, finding }) {
-  const code = (text) => html("code", {}, text);
-  const isWebAddress = /^https?:\/\//.test(finding.link ?? "");
-  return html(
-    "article",
-    { class: "finding" },
-    tag(finding.known ? "known" : "fail", finding.kind),
-    html("b", {}, caseId(each)),
-    html("small", {}, `${source(each)}: ${whole(finding.count)} in ${finding.family}`),
-    html(
-      "p",
-      {},
-      code(finding.call),
-      finding.got && [" gave ", code(finding.got)],
-      finding.want && [", right is ", code(finding.want)],
-      finding.kind === "accuracy" && finding.ulp && ` (${brief(finding.ulp)} ULP)`,
-    ),
-    finding.message && html("pre", {}, finding.message),
-    finding.reason &&
-      html(
-        "p",
-        { class: "hint" },
-        `Known: ${finding.reason} `,
-        isWebAddress ? html("a", { href: finding.link, rel: "noreferrer" }, "Upstream") : finding.link,
-      ),
-    html("code", { class: "command" }, finding.command),
-  );
-}
-
-function showDetails(shown) {
-  const members = picked ? shown.filter((each) => each.op === picked.op && each.dtype === picked.dtype) : shown;
-  show("cases", picked && [html("h2", {}, `${picked.op} ${picked.dtype}`), caseTable(members)]);
-
-  // Several files' sweeps of one op stand together, to be compared.
-  const sweeps = members.filter((each) => each.sweep).sort((a, b) => caseId(a).localeCompare(caseId(b)));
-  show("sweeps", sweeps.length && [html("h2", {}, counted(sweeps.length, "sweep")), paged(sweeps, 2, sweepCard)]);
-
-  const kind = filters.elements.kind.value;
-  const findings = members
-    .flatMap((each) => each.findings.map((finding) => ({ each, finding })))
-    .filter(({ finding }) => !kind || finding.kind === kind)
-    .sort(({ finding: a }, { finding: b }) => a.known - b.known || a.rank - b.rank || b.ulp - a.ulp);
-  const heading = counted(findings.length, "finding") + (findings.length > 1 ? ", unexpected and worst first" : "");
-  show("findings", html("h2", {}, heading), paged(findings, 50, findingCard));
-}
-
-function refresh() {
-  picked = null;
-  const shown = filteredCases();
-  showMatrix(shown);
-  showDetails(shown);
-}
-
-function pick(event) {
-  const button = event.target.closest("button");
-  if (!button) return;
-  const previous = document.querySelector('#matrix [aria-pressed="true"]');
-  previous?.setAttribute("aria-pressed", false);
-  picked = button === previous ? null : { ...button.dataset };
-  if (picked) button.setAttribute("aria-pressed", true);
-  showDetails(filteredCases());
-  document.getElementById("details").scrollTop = 0;
+function draw() {
+  const { cell, ...chosen } = viewInAddress();
+  for (const field of filters.querySelectorAll("[name]")) {
+    const value = chosen[field.name] ?? "";
+    if (field.type === "checkbox") field.checked = Boolean(value);
+    else if (field.value !== value) field.value = value;
+  }
+  const shown = cellsIn(chosen);
+  // Drawing the matrix again would take the keyboard's focus from it.
+  if (drawnFor !== JSON.stringify(chosen)) showMatrix(shown);
+  drawnFor = JSON.stringify(chosen);
+  markPicked(cell);
+  showDetails(shown, { ...chosen, cell });
+  details.scrollTop = 0;
+  if (cell && details.offsetTop > matrix.parentNode.offsetTop) details.scrollIntoView();
 }
 
 function fileLine(file, index) {
-  const byStatus = Map.groupBy(cases.filter((each) => each.file === index), (each) => each.status);
-  const present = STATUSES.filter((status) => byStatus.has(status));
+  const members = cells.filter((cell) => cell.file === index).flatMap((cell) => cell.cases);
+  const byStatus = Map.groupBy(members, (each) => each.status);
+  const unexpected = members.flatMap((each) => each.findings).filter((finding) => !finding.known).length;
   return html(
     "li",
     {},
-    html("b", {}, file.title, " "),
-    present.map((status) => tag(status, `${whole(byStatus.get(status).length)} ${status}`)),
+    html("b", {}, file.title, ": "),
+    html("span", { class: unexpected ? "warning" : "" }, counted(unexpected, "unexpected finding"), ". "),
+    STATUSES.filter((status) => byStatus.has(status)).map((status) =>
+      tag(status, `${whole(byStatus.get(status).length)} ${status}`),
+    ),
     file.warning && html("span", { class: "warning" }, file.warning, " "),
     html("small", {}, `${file.name}: ${file.facts}`),
   );
@@ -178,13 +50,24 @@ function offer(name, values, text = (value) => value) {
 
 show("files", data.files.map(fileLine));
 show("legend", [...STATUSES.map((status) => tag(status)), tag("pass partly", "some forms unsupported")]);
+const everyFinding = cells.flatMap((cell) => cell.cases.flatMap((each) => each.findings));
 offer("dtype", data.dtypes);
 offer("status", STATUSES);
-offer("kind", [...new Set(cases.flatMap((each) => each.findings.map((finding) => finding.kind)))].sort());
-offer("file", [...data.files.keys()], (index) => `${index + 1}. ${data.files[index].name}`);
-filters.addEventListener("input", refresh);
-// The fields still hold their old values while `reset` is being handled.
-filters.addEventListener("reset", () => setTimeout(refresh));
+offer("kind", [...new Set(everyFinding.map((finding) => finding.kind))].sort());
+offer("file", data.files.map((_, index) => index + 1), (number) => `${number}. ${data.files[number - 1].name}`);
+
+filters.addEventListener("input", (event) => {
+  // A word that is being typed is one step of the history.
+  const replace = event.target.name === "op" && "op" in viewInAddress();
+  go(Object.fromEntries(new FormData(filters)), { replace });
+});
+filters.addEventListener("reset", () => go({}));
 filters.addEventListener("submit", (event) => event.preventDefault());
-document.getElementById("matrix").addEventListener("click", pick);
-refresh();
+matrix.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  const view = viewInAddress();
+  if (button) go({ ...view, cell: nameOf(button) === view.cell ? "" : nameOf(button) });
+});
+addEventListener("popstate", draw);
+addEventListener("pageshow", draw);
+draw();

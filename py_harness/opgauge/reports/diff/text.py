@@ -3,30 +3,30 @@
 from collections.abc import Iterator
 
 from opgauge.reports import markdown
-from opgauge.reports.comparison import Change, Comparison, Side, Verdict
-from opgauge.reports.grouping import bucketed
-from opgauge.reports.phrases import counted, listed, printable, title_of, ulps
+from opgauge.reports.diff.comparison import Change, Comparison, Verdict
+from opgauge.reports.phrases import counted, listed, printable, title_of
 from opgauge.reports.rerun import rerun_command
+from opgauge.results.ranking import bucketed
 
 # Keeps the Markdown within the 65,536 characters of a comment on a pull request.
 _MOST_ROWS = 30
 
 
 def as_plain_text(comparison: Comparison, verbose: bool) -> str:
-    lines = [_title(comparison), *(f"Note: {caveat}" for caveat in comparison.caveats)]
+    lines = [_title(comparison), _conclusion(comparison), *(f"Note: {each}" for each in comparison.caveats)]
     for heading, changes, rest in _sections(comparison, verbose):
         lines += ["", heading]
         width = max(len(change.op + change.dtype) for change in changes) + 1
         for change in changes:
             name = f"{change.op} {change.dtype}"
-            lines.append(f"  {name:{width}}  {_side(change.old)} -> {_side(change.new)}{_forms(change)}")
+            lines.append(f"  {name:{width}}  {change.headline}{_forms(change)}")
             lines += [f"      {text}" for text in _particulars(comparison, change)]
         lines += [f"  {rest}"] if rest else []
     return printable("\n".join([*lines, "", _tally(comparison)]))
 
 
 def as_markdown(comparison: Comparison, verbose: bool) -> str:
-    lines = [f"## opgauge: {markdown.plain(_title(comparison))}", "", _tally(comparison)]
+    lines = [f"## opgauge: {markdown.plain(_title(comparison))}", "", markdown.plain(_tally(comparison))]
     for caveat in comparison.caveats:
         lines += ["", f"> {markdown.plain(caveat)}"]
     for heading, changes, rest in _sections(comparison, verbose):
@@ -34,8 +34,7 @@ def as_markdown(comparison: Comparison, verbose: bool) -> str:
             [
                 markdown.plain(change.op),
                 markdown.plain(change.dtype + _forms(change)),
-                _side(change.old),
-                _side(change.new),
+                markdown.plain(change.headline),
                 "<br>".join(map(markdown.code, _particulars(comparison, change))),
             ]
             for change in changes
@@ -44,7 +43,7 @@ def as_markdown(comparison: Comparison, verbose: bool) -> str:
             "",
             f"### {heading}",
             "",
-            *markdown.table(["Op", "Dtype", "Before", "After", "Worst input"], rows),
+            *markdown.table(["Op", "Dtype", "Change", "Example"], rows),
         ]
         lines += ["", rest] if rest else []
     return "\n".join(lines)
@@ -63,25 +62,28 @@ def _title(comparison: Comparison) -> str:
     return f"from {title_of(comparison.old.environment)} to {title_of(comparison.new.environment)}"
 
 
+def _conclusion(comparison: Comparison) -> str:
+    regressions = [change for change in comparison.changes if change.verdict.is_regression]
+    if regressions:
+        return f"There is a regression in {listed((f'{each.op} {each.dtype}' for each in regressions), 3)}."
+    if comparison.doubt:
+        return f"A regression cannot be ruled out, since {comparison.doubt}."
+    if comparison.left_out:
+        return f"None of these got worse; the new file lacks {counted(comparison.left_out, 'other case')}."
+    return "No regression."
+
+
 def _tally(comparison: Comparison) -> str:
     by_verdict = bucketed(comparison.changes, lambda change: change.verdict)
     parts = ", ".join(f"{len(changes):,} {verdict.value}" for verdict, changes in by_verdict.items())
-    conclusion = "There is a regression." if comparison.has_regression else "No regression."
-    return f"{counted(len(comparison.changes), 'pair')} of op and dtype: {parts}. {conclusion}"
-
-
-def _side(side: Side) -> str:
-    if not side.ran:
-        return "did not run"
-    error = [] if side.max_ulp is None else [ulps(side.max_ulp)]
-    wrong = [f"{side.wrong:,} wrong"] if side.wrong else []
-    return ", ".join(error + wrong) or "right"
+    return f"{counted(len(comparison.changes), 'pair')} of op and dtype: {parts}. {_conclusion(comparison)}"
 
 
 def _forms(change: Change) -> str:
-    return f" ({listed(change.forms, 3)})" if change.verdict is not Verdict.SAME else ""
+    return f" ({listed(change.forms, 3)})" if change.forms else ""
 
 
 def _particulars(comparison: Comparison, change: Change) -> list[str]:
-    rerun = change.regressed and rerun_command(comparison.new.environment, *change.regressed)
-    return [text for text in (change.detail, change.movement, rerun) if text]
+    lead = change.lead if change.verdict is Verdict.WORSE else None
+    rerun = lead and rerun_command(comparison.new.environment, *lead.occurrence)
+    return [text for text in (change.detail, rerun) if text]

@@ -1,9 +1,11 @@
+"""Expectations of format 1, which count findings by family, and what both formats share."""
+
 import pytest
 
 from opgauge.errors import UsageError
 from opgauge.expectations import Expectations, Stale, load
-from opgauge.expectations.reading import parse_expectations, read_expectations, shipped_files
-from sample_results import case, finding, unsupported
+from opgauge.expectations.reading import parse_expectations
+from sample_results import case, finding, inexact, unsupported
 
 FILE = """\
 format = 1
@@ -85,16 +87,19 @@ def test_a_case_that_ran_before_must_run(loaded):
 def test_stale_only_for_cases_that_ran(loaded):
     cases = [case(EXP), unsupported("log/float32/array"), case("sin/float32/array", finding("value", "a", 9))]
     assert loaded().stale(cases) == [
-        Stale(EXP, "accuracy", "a", "A short polynomial.", "1.0"),
-        Stale("sin/float32/array", "value", "b", "A short polynomial.", "1.0"),
+        Stale(EXP, "accuracy in a", "A short polynomial.", "1.0"),
+        Stale("sin/float32/array", "value in b", "A short polynomial.", "1.0"),
     ]
 
 
-def test_the_user_s_ceilings_replace_the_shipped_ones(tmp_path):
-    shipped, own = (parse_expectations(text, tmp_path) for text in (FILE, FILE.replace("a = 3", "a = 1")))
-    twice = case(EXP, finding("accuracy", "a", 2))
-    assert Expectations("module:mine", "cpu", [shipped]).apply(twice).status == "known"
-    assert Expectations("module:mine", "cpu", [shipped], [own]).apply(twice).status == "fail"
+def test_the_user_s_counts_hold_though_a_shipped_region_is_wider(tmp_path):
+    region = 'regions = [{op = "exp", dtype = "float32", max_ulp = 99}]'
+    shipped = parse_expectations(FILE[: FILE.index("findings = [")] + region, tmp_path)
+    own = parse_expectations(FILE, tmp_path)
+    for count, status in ((3, "known"), (4, "fail")):
+        today = case(EXP, inexact(range(count), 8, family="a"))
+        assert Expectations("module:mine", "cpu", [shipped]).apply(today).status == "known"
+        assert Expectations("module:mine", "cpu", [shipped], [own]).apply(today).status == status
 
 
 def test_a_file_from_windows_with_other_spellings_reads_the_same(loaded):
@@ -119,17 +124,11 @@ def test_a_file_from_windows_with_other_spellings_reads_the_same(loaded):
         ('"value"', '"wrong"', r"'wrong'.*findings\[1\].kind"),
         ('"A short polynomial."', '""', r"expectation\[0\].reason"),
         ('"1.0"', '"1.0', "line 8"),
-        ("format = 1", "", "starts with `format = 1`"),
-        ("format = 1", "format = 2", "upgrade opgauge"),
+        ("format = 1", "", "starts with `format = 2`"),
+        ('"float64"], form = "array"', '"float64"], form = "aray"', r"form 'aray'; nearest: array.*ran\[0\]"),
+        ("format = 1", "format = 3", "upgrade opgauge"),
     ],
 )
 def test_a_broken_file_is_refused_with_the_place(loaded, old, new, complaint):
     with pytest.raises(UsageError, match=rf"mine\.toml: .*{complaint}"):
         loaded(FILE.replace(old, new))
-
-
-def test_each_shipped_entry_is_for_its_file_s_engine_and_is_explained():
-    for engine, path in shipped_files().items():
-        for entry in read_expectations(path).expectation:
-            assert entry.engine == engine
-            assert entry.seen_on and entry.findings and not entry.reason.startswith("Not yet explained")
