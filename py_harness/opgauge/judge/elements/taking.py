@@ -60,16 +60,16 @@ def steps_of(program: Program) -> list[str]:
 
 def _innermost(program: Program) -> Program:
     """Without the gradients, vmap or sharding around it."""
-    while len(program.nodes) == 1 and program.last.op.is_transform:
-        program = program.last.attributes["body"]
+    while len(program.nodes) == 1 and program.nodes[0].op.is_transform:
+        program = program.nodes[0].attributes["body"]
     return program
 
 
 def _call_of(program: Program) -> dict[str, Any]:
     if not program.nodes:
         return {"attributes": {}}
-    attributes = _innermost(program).last.attributes
-    by = program.last.attributes["operand"] if isinstance(program.last.op, Derivative) else None
+    outermost, attributes = program.nodes[-1], program.last.attributes
+    by = outermost.attributes["operand"] if isinstance(outermost.op, Derivative) else None
     return {
         "attributes": {name: value for name, value in attributes.items() if not isinstance(value, Program)},
         "by": None if by is None else min(by, len(OPERAND_NAMES) - 1),
