@@ -24,6 +24,7 @@ from opgauge.errors import UsageError
 _ML_DTYPES = [dtype.numpy for dtype in (*FLOAT8, BFLOAT16)]
 # Libraries whose own functions take other keywords than the standard's. array-api-compat wraps them.
 _WRAPPED = ("torch", "cupy", "dask.array")
+_MEANINGS = {"torch": {"angle": "pi below zero, else 0"}}
 
 
 class ModuleEngine(Engine):
@@ -39,6 +40,7 @@ class ModuleEngine(Engine):
         self._name = module.__name__
         self._xp = array_api_compat.array_namespace(probe) if self._name in _WRAPPED else module
         self._spellings = spellings_of(self._xp, self._name)
+        self.meanings = _MEANINGS.get(self._name, {})
         self.flushes = frozenset(map(dtype_named, getattr(module, "FLUSHES_SUBNORMALS", ())))
         default_device = getattr(module, "default_device", lambda: "cpu")
         self.device = str(probe.device if hasattr(probe, "device") else default_device())

@@ -1,0 +1,18 @@
+"""The op table on TensorFlow's graphs, under their default optimiser."""
+
+from absl.testing import parameterized
+
+from opgauge.testing.base import main
+from opgauge.testing.op_table import OpTableTestCase, op_table_pairs
+
+
+class TfGraphOpsTest(OpTableTestCase):
+    engine = "tf-graph"
+
+    @parameterized.named_parameters(op_table_pairs())
+    def test_op(self, op, dtype):
+        self.assert_pair_is_right(op, dtype)
+
+
+if __name__ == "__main__":
+    main()
