@@ -100,9 +100,14 @@ def _attribute(text: str) -> tuple[str, Any]:
 
 
 def _forms(op: Op, operands: Sequence[Array], attributes: Attributes) -> _Builders:
-    if isinstance(op, Elementwise) and not attributes and not op.only_layouts:
+    if op.only_layouts and isinstance(op, Elementwise | Lanewise):
+        # A kernel that was given shapes may take no others, so the values fill the first of them.
+        layout = next(iter(op.layouts.values()))[0]
+        operands = [np.resize(operand, shape) for operand, shape in zip(operands, layout.shapes, strict=True)]
+        attributes = {**layout.attributes, **attributes}
+    elif isinstance(op, Elementwise) and not attributes:
         return _elementwise(op, operands)
-    if isinstance(op, Lanewise) and not attributes and operands[0].ndim <= 1:
+    elif isinstance(op, Lanewise) and not attributes and operands[0].ndim <= 1:
         return _lanewise(op, np.atleast_1d(operands[0]))
     if isinstance(op, Lanewise) and not op.last_axis_forms:
         attributes = {"axis": -1, **attributes}

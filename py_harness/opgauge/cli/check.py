@@ -24,6 +24,7 @@ def check(
     engine: options.EngineName = "jax",
     backend: options.Backend = "cpu",
     plugin: options.Plugin = None,
+    kernels: options.Kernels = None,
     form: Annotated[
         str | None, typer.Option(metavar="NAME", help="By default, every form but `reverse` and `forward`.")
     ] = None,
@@ -44,10 +45,12 @@ def check(
     from opgauge.reports.phrases import printable, title_of
     from opgauge.runner.batches import died
     from opgauge.runner.checking import Check, Checked
+    from opgauge.runner.kernels import with_kernels
     from opgauge.runner.workers import Death, Workers
     from opgauge.table.registry import op_named
 
-    spec, record, element_type = EngineSpec(engine, backend, plugin), op_named(op), dtype_named(dtype)
+    spec = with_kernels(EngineSpec(engine, backend, plugin), kernels)
+    record, element_type = op_named(op), dtype_named(dtype)
     attributes = tuple(attribute or ())
     # A mistake in the values shows before the engine has taken its time to start.
     forms = pasted_forms(record, element_type, values, form, frozenset(["gradients"]), attributes)

@@ -53,8 +53,8 @@ class Outputs:
         raise typer.Exit(exit_status(counting, stale, self.strict))
 
 
-def input_files(expectations: Sequence[Path] | None, plugin: str | None) -> list[Path]:
-    return [*(expectations or []), *([Path(plugin)] if plugin else [])]
+def input_files(expectations: Sequence[Path] | None, *code: str | Path | None) -> list[Path]:
+    return [*(expectations or []), *map(Path, filter(None, code))]
 
 
 def results_of(

@@ -20,7 +20,8 @@ def merge(
     """Join the shards of one run or sweep into the unsharded result."""
     from opgauge.cli.conclusion import Outputs
     from opgauge.expectations import load
-    from opgauge.results.merge import SWEEP_FORM, merge_shards
+    from opgauge.results.merge import merge_shards
+    from opgauge.results.model import SWEEP_FORM
     from opgauge.results.store import read_results
 
     outputs = Outputs(json, junit, strict, ordinary, verbose, [*shards, *(expectations or [])])

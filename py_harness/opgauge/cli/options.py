@@ -18,6 +18,10 @@ Plugin = Annotated[
     str | None,
     Option("--plugin", metavar="PATH", help="A PJRT plugin's library, or an installed JAX plugin's name."),
 ]
+Kernels = Annotated[
+    Path | None,
+    Option("--kernels", metavar="FILE.py", help="Run this file, and take its Kernel objects as ops."),
+]
 Jobs = Annotated[
     int | None,
     Option("--jobs", min=1, metavar="N", help="Workers. By default one per core, or per accelerator."),

@@ -20,15 +20,17 @@ def repro(
         str | None, typer.Option(metavar="E", help="By default the file's, if that comes with opgauge.")
     ] = None,
     plugin: options.Plugin = None,
+    kernels: options.Kernels = None,
     timeout: options.Timeout = 30,
 ) -> None:
     """Write what a bug report needs: the smallest failing input, a script and the StableHLO."""
     from opgauge.repro.bundle import choose, write_bundle
     from opgauge.repro.trust import engine_to_start
     from opgauge.results.store import read_results
+    from opgauge.runner.kernels import with_kernels
 
     recorded = read_results(results)
     chosen = choose(recorded, case_id, family, kind)
-    spec = engine_to_start(recorded.environment, engine, plugin)
+    spec = with_kernels(engine_to_start(recorded.environment, engine, plugin), kernels)
     for line in write_bundle(spec, recorded.environment, chosen, output, timeout):
         typer.echo(line)

@@ -11,6 +11,7 @@ def run(
     engine: options.EngineName = "jax",
     backend: options.Backend = "cpu",
     plugin: options.Plugin = None,
+    kernels: options.Kernels = None,
     op: options.Ops = None,
     dtype: options.Dtypes = None,
     form: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Repeatable.")] = None,
@@ -33,13 +34,15 @@ def run(
     from opgauge.expectations import load
     from opgauge.results.model import CaseResult
     from opgauge.runner.batches import batches_of, run_batches
+    from opgauge.runner.kernels import with_kernels
     from opgauge.runner.selection import Selection, parse_shard, take_shard
     from opgauge.runner.workers import Workers
+    from opgauge.table.registry import own_names
 
-    spec = EngineSpec(engine, backend, plugin)
-    selection = Selection.named(op or [], dtype or [], form or [])
+    spec = with_kernels(EngineSpec(engine, backend, plugin), kernels)
+    selection = Selection.named(op or own_names(), dtype or [], form or [])
     part = parse_shard(shard) if shard else None
-    outputs = Outputs(json, junit, strict, ordinary, verbose, input_files(expectations, plugin))
+    outputs = Outputs(json, junit, strict, ordinary, verbose, input_files(expectations, plugin, kernels))
     cases: list[CaseResult] = []
     with Workers(spec, jobs, timeout, tasks=selection.pairs()) as workers:
         known = load(engine, backend, expectations or [], plugin)

@@ -13,6 +13,7 @@ def sweep(
     engine: options.EngineName = "jax",
     backend: options.Backend = "cpu",
     plugin: options.Plugin = None,
+    kernels: options.Kernels = None,
     samples: Annotated[
         int | None,
         typer.Option(
@@ -43,16 +44,17 @@ def sweep(
     from opgauge.expectations import load
     from opgauge.results.combine import combine
     from opgauge.results.model import CaseResult
+    from opgauge.runner.kernels import with_kernels
     from opgauge.runner.selection import Selection, parse_shard, take_shard
     from opgauge.runner.workers import Workers
     from opgauge.sweep.plan import pieces_of, run_pieces
 
     # The workers already fill the cores, and a chunk is too small to share out.
-    spec = EngineSpec(engine, backend, plugin, threads=1)
+    spec = with_kernels(EngineSpec(engine, backend, plugin, threads=1), kernels)
     pieces, shard_record = take_shard(
         pieces_of(Selection.named(op, dtype), samples, seed, pedantic), parse_shard(shard) if shard else None
     )
-    outputs = Outputs(json, junit, strict, ordinary, verbose, input_files(expectations, plugin))
+    outputs = Outputs(json, junit, strict, ordinary, verbose, input_files(expectations, plugin, kernels))
     cases: dict[str, CaseResult] = {}
 
     def keep(part: CaseResult) -> None:

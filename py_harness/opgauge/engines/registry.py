@@ -41,6 +41,7 @@ class EngineSpec:
     threads: int = 2
     # The pickled records of the user's own kernels. They hold the framework's objects, so they wait for it.
     kernels: bytes = field(default=b"", repr=False)
+    kernels_file: str | None = None
 
     def __post_init__(self) -> None:
         kind, _, target = self.name.partition(":")

@@ -14,7 +14,7 @@ from opgauge.errors import UsageError, unknown_name
 from opgauge.expectations.model import FORMAT, Cases, Expectation, ExpectationsFile, Ran, Region, as_list
 from opgauge.files import read_text
 from opgauge.judge.elements.record import OPERAND_NAMES
-from opgauge.results.merge import SWEEP_FORM
+from opgauge.results.model import SWEEP_FORM
 from opgauge.runner.selection import every_form_of
 from opgauge.table.registry import OWN, op_named
 

@@ -2,9 +2,9 @@
 
 import shlex
 
-from opgauge.results.merge import SWEEP_FORM
-from opgauge.results.model import CaseResult, Environment, Finding
+from opgauge.results.model import SWEEP_FORM, CaseResult, Environment, Finding
 from opgauge.results.ranking import Occurrence, can_be_checked, shown_element
+from opgauge.table.registry import OWN
 
 
 def rerun_command(environment: Environment, case: CaseResult, finding: Finding | None) -> str:
@@ -14,6 +14,8 @@ def rerun_command(environment: Environment, case: CaseResult, finding: Finding |
         options += ["--backend", environment.backend]
     if environment.plugin is not None:
         options += ["--plugin", environment.plugin]
+    if case.op.startswith(OWN):
+        options += ["--kernels", environment.kernels or "YOUR_KERNELS.py"]
     if environment.pedantic:
         options.append("--pedantic")
     options += ["--op", case.op, "--dtype", case.dtype]

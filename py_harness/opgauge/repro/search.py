@@ -10,8 +10,7 @@ from opgauge.dtypes import BY_NAME
 from opgauge.program import Parameter
 from opgauge.repro.tasks import Attempt, ListExamples, Locate
 from opgauge.results.causes import cause_of
-from opgauge.results.merge import SWEEP_FORM
-from opgauge.results.model import ON_ELEMENTS, CaseResult, Environment, Finding
+from opgauge.results.model import ON_ELEMENTS, SWEEP_FORM, CaseResult, Environment, Finding
 from opgauge.runner.batches import died
 from opgauge.runner.workers import Death, Task, Workers
 from opgauge.shrink import Example, Witness, shrink

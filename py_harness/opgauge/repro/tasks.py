@@ -7,8 +7,7 @@ from opgauge.cases.case import Trial
 from opgauge.cases.forms import forms_of
 from opgauge.dtypes import BY_NAME
 from opgauge.engines.base import Engine
-from opgauge.results.merge import SWEEP_FORM
-from opgauge.results.model import CaseResult, Finding
+from opgauge.results.model import SWEEP_FORM, CaseResult, Finding
 from opgauge.shrink.example import Example, Witness, example_of, trial_for, witnesses
 from opgauge.table.registry import op_named
 

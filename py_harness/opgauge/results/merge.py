@@ -7,9 +7,7 @@ from msgspec.structs import asdict
 
 from opgauge.errors import UsageError
 from opgauge.results.combine import combine
-from opgauge.results.model import FORMAT, CaseResult, Results, Shard
-
-SWEEP_FORM = "sweep"
+from opgauge.results.model import FORMAT, SWEEP_FORM, CaseResult, Results, Shard
 
 
 def merge_shards(shards: Sequence[tuple[str, Results]]) -> Results:

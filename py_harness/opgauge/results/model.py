@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 FORMAT = 1
+SWEEP_FORM = "sweep"
 
 type Status = Literal["pass", "fail", "known", "unsupported", "skipped"]
 type Kind = Literal[
@@ -107,6 +108,8 @@ class Environment(Struct, kw_only=True):
     versions: dict[str, str]
     seed: int
     plugin: str | None = None
+    # The file that `--kernels` named.
+    kernels: str | None = None
     pedantic: bool = False
     flags: dict[str, str] = {}
     cpu_features: list[str] = []

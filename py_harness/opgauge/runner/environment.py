@@ -26,6 +26,7 @@ def environment_of(spec: EngineSpec, engine: Engine) -> Environment:
         engine=spec.name,
         backend=spec.backend,
         plugin=spec.plugin,
+        kernels=spec.kernels_file,
         device=str(engine.device),
         versions=versions
         | {name: metadata.version(name) for name in ("numpy", "gmpy2") if name not in versions},

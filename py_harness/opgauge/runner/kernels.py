@@ -4,11 +4,13 @@ import runpy
 import sys
 import traceback
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.machinery import PathFinder
 from pathlib import Path
 
 import cloudpickle
 
+from opgauge.engines.registry import EngineSpec
 from opgauge.errors import UsageError
 from opgauge.table.own import Kernel
 from opgauge.table.registry import add_own
@@ -21,7 +23,9 @@ def adopted(kernels: Sequence[Kernel]) -> bytes:
     if twice := [name for name in names if names.count(name) > 1]:
         raise UsageError(f"two kernels are named {twice[0]}; give one another `name`")
     # A worker cannot import a module that a test runner has loaded from a path.
-    modules = {getattr(each, "__module__", None) for kernel in kernels for each in (kernel.function, kernel.op)}
+    modules = {
+        getattr(each, "__module__", None) for kernel in kernels for each in (kernel.function, kernel.op)
+    }
     local = [sys.modules[name] for name in modules if name in sys.modules and not _is_importable(name)]
     for module in local:
         cloudpickle.register_pickle_by_value(module)
@@ -45,7 +49,12 @@ def _is_importable(name: str) -> bool:
     return package in sys.builtin_module_names or PathFinder.find_spec(package) is not None
 
 
-def kernels_in(path: Path) -> list[Kernel]:
+def with_kernels(spec: EngineSpec, path: Path | None) -> EngineSpec:
+    """The spec with the kernels of that file, which are now in the table."""
+    return spec if path is None else replace(spec, kernels=adopted(_kernels_in(path)), kernels_file=str(path))
+
+
+def _kernels_in(path: Path) -> list[Kernel]:
     """Runs the file, and takes each Kernel that it assigns to a name."""
     if not path.is_file():
         raise UsageError(f"cannot read {path}: no such file")

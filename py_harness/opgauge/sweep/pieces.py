@@ -15,8 +15,7 @@ from opgauge.judge.assessing import COUNTED
 from opgauge.judge.elements.describing import with_elements
 from opgauge.judge.findings import KINDS
 from opgauge.program import Parameter, Program
-from opgauge.results.merge import SWEEP_FORM
-from opgauge.results.model import CaseResult
+from opgauge.results.model import SWEEP_FORM, CaseResult
 from opgauge.runner.execute import judge_case, rules_of
 from opgauge.runner.outcomes import Outcome
 from opgauge.sweep.screening import screen_for

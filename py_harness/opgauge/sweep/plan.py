@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from opgauge.dtypes import DType
 from opgauge.errors import UsageError
-from opgauge.results.merge import SWEEP_FORM
-from opgauge.results.model import HISTOGRAM_EDGES, CaseResult, Sweep
+from opgauge.results.model import HISTOGRAM_EDGES, SWEEP_FORM, CaseResult, Sweep
 from opgauge.runner.batches import died
 from opgauge.runner.selection import Selection
 from opgauge.runner.workers import Death, Workers
@@ -30,7 +29,7 @@ def pieces_of(selection: Selection, samples: int | None, seed: int, pedantic: bo
 
 
 def _sweepable(op: Op) -> Elementwise:
-    if not isinstance(op, Elementwise) or isinstance(op, Conversion):
+    if not isinstance(op, Elementwise) or isinstance(op, Conversion) or op.only_layouts:
         raise UsageError(
             f"{op.name} is not a plain elementwise op; judge it with `opgauge run --op {op.name}`"
         )

@@ -12,6 +12,7 @@ import numpy as np
 
 from opgauge.dtypes import FLOAT32, INEXACT, Array, DType, dtype_named
 from opgauge.errors import UsageError
+from opgauge.program import Shape, Type
 from opgauge.table.budgets import FUNCTION_OF_SUM, Budget, Tolerance
 from opgauge.table.layout import Layout
 from opgauge.table.record import Elementwise, Lanewise, Op, always
@@ -76,7 +77,10 @@ class Kernel:
 
     def _dtypes(self, base: Op) -> list[DType]:
         given = [self.dtypes] if isinstance(self.dtypes, str | DType | type | np.dtype) else self.dtypes
-        names = (each if isinstance(each, str) else getattr(each, "name", None) or np.dtype(each).name for each in given)
+        names = (
+            each if isinstance(each, str) else getattr(each, "name", None) or np.dtype(each).name
+            for each in given
+        )
         dtypes = list(map(dtype_named, names))
         if not dtypes or any(dtype not in base.dtypes for dtype in dtypes):
             raise UsageError(f"{base.name} takes {', '.join(map(str, base.dtypes))}; got {dtypes}")
@@ -84,11 +88,15 @@ class Kernel:
 
     def _domain(self) -> tuple[float, float] | None:
         if self.domain is not None and not (len(self.domain) == 2 and self.domain[0] < self.domain[1]):
-            raise UsageError(f"a domain is its lowest and its highest value, such as (-8, 8); got {self.domain}")
+            raise UsageError(
+                f"a domain is its lowest and its highest value, such as (-8, 8); got {self.domain}"
+            )
         return self.domain
 
     def _allowance(self) -> dict[str, Any]:
-        stated = {name: getattr(self, name) for name in ("ulps", "rtol", "atol") if getattr(self, name) is not None}
+        stated = {
+            name: getattr(self, name) for name in ("ulps", "rtol", "atol") if getattr(self, name) is not None
+        }
         for name, value in stated.items():
             if not 0 <= value < math.inf:
                 raise UsageError(f"{name} must be a finite number, and not negative; got {value}")
@@ -107,12 +115,23 @@ class Kernel:
         layouts = {}
         for call in self.shapes or _USUAL_SHAPES:
             if isinstance(call, int):
-                raise UsageError(f"`shapes` has an entry for each call, such as [(8, 128)]; got {self.shapes}")
+                raise UsageError(
+                    f"`shapes` has an entry for each call, such as [(8, 128)]; got {self.shapes}"
+                )
             is_one_shape = all(isinstance(size, int) for size in call)
             shapes = [tuple(call)] * base.arity if is_one_shape else list(map(tuple, call))
             name = "_and_".join("x".join(map(str, shape)) or "scalar" for shape in dict.fromkeys(shapes))
+            _require_valid(base, shapes, attributes, self._dtypes(base)[0])
             layouts[f"shape_{name}"] = [Layout(shapes, attributes)]
         return layouts
+
+
+def _require_valid(op: Op, shapes: Sequence[Shape], attributes: Mapping[str, Any], dtype: DType) -> None:
+    try:
+        op.types([Type(shape, dtype) for shape in shapes], attributes)
+    except Exception as error:  # A reference function may raise anything.
+        listed = " and ".join(map(str, shapes))
+        raise UsageError(f"{op.name} cannot take operands of shape {listed}: {error}") from error
 
 
 def _of_reference(reference: Callable[..., Any]) -> Op:
@@ -126,7 +145,9 @@ def _of_reference(reference: Callable[..., Any]) -> Op:
         return np.median(sizes) if sizes.size else 0
 
     parameters = inspect.signature(reference).parameters.values()
-    required = [each for each in parameters if each.default is each.empty and each.kind <= each.POSITIONAL_OR_KEYWORD]
+    required = [
+        each for each in parameters if each.default is each.empty and each.kind <= each.POSITIONAL_OR_KEYWORD
+    ]
     names = ["m", *(f"x{at}" for at in range(len(required) or 1))]
     formula.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
         [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in names]

@@ -40,6 +40,10 @@ def add_own(op: Op) -> None:
     OPS[op.name] = BY_NAME[op.name] = op
 
 
+def own_names() -> list[str]:
+    return [name for name in OPS if name.startswith(OWN)]
+
+
 def record_named(name: str) -> Op:
     """By its exact name, any record that a program may hold."""
     return BY_NAME.get(name) or op_named(name)
@@ -57,7 +61,9 @@ def op_named(spelling: str) -> Op:
     if spelling in OPS:
         return OPS[spelling]
     if spelling.startswith(OWN):
-        raise UsageError(f"{spelling} is an op of your own: name the file that defines it with --kernels")
+        raise UsageError(
+            f"{spelling} is an op of your own: give --kernels a file that assigns its Kernel to a name"
+        )
     if _plain(spelling) not in _BY_SPELLING:
         raise unknown_name("op", spelling, OPS)
     return OPS[_BY_SPELLING[_plain(spelling)]]

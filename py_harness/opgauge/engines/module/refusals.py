@@ -13,7 +13,9 @@ REFUSALS = (
     Refusal("TypeError", r"The Array API standard stipulates"),
     Refusal("ValueError", r"min must be less than or equal to max"),
     # MLX starts each with the op's name in brackets.
-    Refusal("ValueError", r"\[[\w:]+\] (Only \w+ types are supported|Not supported for|Received empty array)"),
+    Refusal(
+        "ValueError", r"\[[\w:]+\] (Only \w+ types are supported|Not supported for|Received empty array)"
+    ),
     Refusal("ValueError", r"\[[\w:]+\] Cannot \w+ reduce zero size array"),
     # PyTorch.
     Refusal("RuntimeError", r"\w+ is not implemented for tensors with|\w+\(\): does not support \w+ input"),
