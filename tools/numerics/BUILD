@@ -58,3 +58,30 @@ cc_test(
         "@toolchain//:gtest",
     ],
 )
+
+py_binary(
+    name = "sample_verdicts",
+    testonly = True,
+    srcs = ["sample_verdicts.py"],
+    deps = ["//py_harness:opgauge"],
+)
+
+genrule(
+    name = "samples",
+    testonly = True,
+    outs = ["sample_verdicts.txt"],
+    cmd = "$(execpath :sample_verdicts) > $@",
+    tools = [":sample_verdicts"],
+)
+
+cc_test(
+    name = "same_verdicts_test",
+    size = "small",
+    srcs = ["same_verdicts_test.cc"],
+    data = ["sample_verdicts.txt"],
+    linkopts = ["-lgtest_main"],
+    deps = [
+        ":numerics",
+        "@toolchain//:gtest",
+    ],
+)
