@@ -10,3 +10,9 @@ pytest_test(
     name = "own_op_test",
     srcs = ["own_op_test.py"],
 )
+
+pytest_test(
+    name = "kernels_test",
+    srcs = ["kernels_test.py"],
+    data = ["kernels.py"],
+)

@@ -56,6 +56,26 @@ py_backend_test(
 )
 
 py_backend_test(
+    name = "tf_graph_ops_test",
+    timeout = "long",
+    disabled_backends = ["tpu"],
+    shard_count = 2,
+)
+
+py_backend_test(
+    name = "tf_graph_all_forms_test",
+    timeout = "eternal",
+    srcs = ["tf_graph_ops_test.py"],
+    disabled_backends = ["tpu"],
+    env = {
+        "OPGAUGE_FORMS": "all",
+        "OPGAUGE_STRICT": "1",
+    },
+    shard_count = 4,
+    tags = ["nightly"],
+)
+
+py_backend_test(
     name = "tf_xla_ops_test",
     timeout = "long",
     disabled_backends = ["tpu"],
