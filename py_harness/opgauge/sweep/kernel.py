@@ -4,7 +4,6 @@ import hashlib
 import inspect
 from typing import Any
 
-import numba
 import numpy as np
 from numba.extending import overload, register_jitable
 
@@ -13,6 +12,7 @@ from opgauge.judge import grading
 from opgauge.judge.grading import ACCURACY, GROSS_SHARE, RIGHT, SPECIAL, VALUE, Format
 from opgauge.numerics import rounding
 from opgauge.numerics.branchless import select
+from opgauge.sweep.compiling import compiled
 
 FREE, FREE_SIGN, FLUSHED_OPERAND = 1, 2, 4
 _LARGEST_ERROR = float(np.finfo(np.float32).max)
@@ -20,6 +20,7 @@ _LARGEST_ERROR = float(np.finfo(np.float32).max)
 _TWICE_THE_BIAS = np.uint64(2 * 1023 << 52)
 _BLOCK = 512
 _DELICATE = 255
+_WORTH_COMPILING = 2**25
 _OPTIONS = {"error_model": "numpy", "forceinline": True, "no_cpython_wrapper": True}
 
 
@@ -86,7 +87,7 @@ def _compiled(rules_digest: int) -> Any:
         errors: Array,
         verdicts: Array,
     ) -> int:
-        """Fills `errors` and `verdicts`, and returns a digest of `got`. `scale` is empty if there is none."""
+        """Fills `errors` and `verdicts`. `scale` is empty if there is none."""
         for start in range(0, got.size, _BLOCK):
             block = slice(start, start + _BLOCK)
             values, rights, flag, error, verdict = (
@@ -113,17 +114,33 @@ def _compiled(rules_digest: int) -> Any:
                     error[at], verdict[at] = _in_full(
                         np.float64(values[at]), due, scales[at], flag[at], budget, fmt, flushes
                     )
-        digest, bits = np.uint32(rules_digest & 0), got.view(np.uint32)
-        for at in range(got.size):
-            term = np.uint32(select(got[at] == got[at], bits[at], np.uint32(1)))
-            digest = np.uint32(digest + np.uint32((term ^ (term >> 15)) * np.uint32(2 * at + 1)))
-        return digest  # type: ignore[return-value]
+        return rules_digest
 
-    try:
-        return numba.njit(cache=True, error_model="numpy")(screen)
-    except RuntimeError:  # Neither the install nor the home directory can hold a cache.
-        return numba.njit(error_model="numpy")(screen)
+    return compiled(screen)
 
 
 _SOURCES = "".join(map(inspect.getsource, (grading, rounding)))
-screen = _compiled(int(hashlib.sha256(_SOURCES.encode()).hexdigest()[:15], 16))
+compiled_screen = _compiled(int(hashlib.sha256(_SOURCES.encode()).hexdigest()[:15], 16))
+_left_to_numpy = _WORTH_COMPILING
+
+
+def screen(
+    got: Array,
+    right: Array,
+    scale: Array,
+    flags: Array,
+    budget: float,
+    fmt: Format,
+    flushes: bool,
+    errors: Array,
+    verdicts: Array,
+) -> None:
+    """The same rules run on NumPy's arrays, until that has cost about what compiling them does."""
+    global _left_to_numpy
+    _left_to_numpy -= got.size
+    if _left_to_numpy < 0:
+        compiled_screen(got, right, scale, flags, budget, fmt, flushes, errors, verdicts)
+        return
+    with np.errstate(all="ignore"):
+        due, scales = _rounded_if_due(right, budget, fmt), scale if scale.size else 0.0
+        errors[:], verdicts[:] = _in_full(got.astype(np.float64), due, scales, flags, budget, fmt, flushes)

@@ -18,7 +18,9 @@ from opgauge.program import Parameter, Program
 from opgauge.results.model import SWEEP_FORM, CaseResult
 from opgauge.runner.execute import judge_case, rules_of
 from opgauge.runner.outcomes import Outcome
-from opgauge.sweep.screening import screen_for
+from opgauge.sweep.backlog import Backlog
+from opgauge.sweep.screening import digester_for, screen_for
+from opgauge.sweep.shortcuts import shortcut_for
 from opgauge.sweep.space import Space
 from opgauge.sweep.totals import Totals
 from opgauge.table.record import Elementwise
@@ -43,21 +45,38 @@ class Piece:
         return result if upheld else self._sweep(engine, space, thorough=True)[0]
 
     def _sweep(self, engine: Engine, space: Space, thorough: bool) -> tuple[CaseResult, bool]:
-        screen = screen_for(space, rules_of(engine, self.pedantic), thorough)
-        totals, result_type = Totals(space), space.result.numpy
+        rules, totals, result_type = rules_of(engine, self.pedantic), Totals(space), space.result.numpy
+        screen, digested = screen_for(space, rules, thorough), digester_for(space)
+        shortcut = None if thorough else shortcut_for(space, rules, self.chunks)
+
+        def screen_left(operands: Sequence[Array], got: Array) -> None:
+            columns = space.columns_of(operands)
+            totals.add(columns, got, screen(columns, got))
+
+        backlog = Backlog(space.chunk_size, screen_left)
         for chunk in self.chunks:
             columns = space.columns(chunk)
             operands = [column.values for column in columns]
             try:
                 with engines_mode():
-                    got = np.asarray(
-                        _compiled(engine, space.op, space.dtype, operands[0].size)([operands])[0]
-                    )
+                    compiled = _compiled(engine, space.op, space.dtype, operands[0].size)
+                    got = np.asarray(compiled([operands])[0])
             except Exception as error:
                 return self._judged(engine, space, [operand[:1] for operand in operands], error), True
             if (got.shape, got.dtype) != (operands[0].shape, result_type):
                 return self._judged(engine, space, operands, [got[None]]), True
-            totals.add(chunk, columns, got, screen(columns, got))
+            plain, digest = digested(got)
+            totals.count(chunk, columns, digest)
+            # The first and the last chunk of an integer span many binades.
+            if shortcut is not None and 0 < chunk < space.chunks - 1:
+                cleared = shortcut(chunk, columns, plain)
+                if cleared.left.size < got.size:
+                    totals.add_cleared(columns, got, cleared)
+                    if cleared.left.size:
+                        backlog.add(operands, got, cleared.left)
+                    continue
+            totals.add(columns, got, screen(columns, got))
+        backlog.flush()
         *operands, got = totals.witnesses() or [*(operand[:1] for operand in operands), got[:1]]
         result = self._judged(engine, space, operands, [got[None]])
         upheld = _take_counts(result, totals)

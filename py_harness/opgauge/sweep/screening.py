@@ -10,12 +10,10 @@ import numpy as np
 from opgauge.dtypes import BOOL, Array, DType
 from opgauge.judge import grading
 from opgauge.judge.verdicts import Rules, measured_errors, verdicts
-from opgauge.numerics.fast import FastMath
 from opgauge.numerics.rounding import canonical_bits, round_to
-from opgauge.oracle.answer import usable_scale
 from opgauge.oracle.rowwise import RowOracle
+from opgauge.sweep.reference import reference_of
 from opgauge.sweep.space import Column, Space
-from opgauge.table.record import of_output
 
 # As numbers, False and True are one ULP apart.
 _TRUTH_VALUES = grading.Format(tiny=1.0, eps=1.0, largest=2.0**24, last_step=1.0, has_infinity=True)
@@ -26,7 +24,6 @@ class Screened(NamedTuple):
     errors: Array
     verdicts: Array
     undecided: int
-    digest: int
     # The right results at some indices, rounded.
     want: Callable[[Array], Array]
 
@@ -36,22 +33,41 @@ type Screen = Callable[[Sequence[Column], Array], Screened]
 
 def screen_for(space: Space, rules: Rules, thorough: bool) -> Screen:
     """A `thorough` screen asks the multiple-precision oracle about every result that looks wrong."""
-    result = space.result
-    if (
-        not (thorough or space.op.tolerance)
-        and _is_narrow_float(space.dtype)
-        and (_is_narrow_float(result) or result == BOOL)
-    ):
-        return _CompiledScreen(space, rules)
+    if _is_narrow(space) and not thorough:
+        return _NarrowScreen(space, rules)
     return lambda columns, got: plain_screen(space, rules, thorough, columns, got)
 
 
-def _is_narrow_float(dtype: DType) -> bool:
-    return dtype.kind == "float" and dtype.bits <= 32
+def _is_narrow(space: Space) -> bool:
+    """Whether float32 holds every operand and result."""
+
+    def is_narrow_float(dtype: DType) -> bool:
+        return dtype.kind == "float" and dtype.bits <= 32
+
+    has_narrow_result = is_narrow_float(space.result) or space.result == BOOL
+    return is_narrow_float(space.dtype) and has_narrow_result and not space.op.tolerance
 
 
-def _withheld(columns: Sequence[Column]) -> Any:
-    return reduce(np.logical_or, (column.withheld for column in columns))
+def as_float32(got: Array) -> Array:
+    """Always read-only, since numba would compile once more for an array that can be written."""
+    with np.errstate(invalid="ignore"):
+        view = np.ascontiguousarray(got, np.float32).view()
+    view.flags.writeable = False
+    return view
+
+
+def digester_for(space: Space) -> Callable[[Array], tuple[Array, int]]:
+    """It gives a chunk's results as the shortcuts take them, and their digest."""
+    if not _is_narrow(space):
+        return lambda got: (got, zlib.crc32(canonical_bits(got)))
+    # Importing numba takes half a second, which other sweeps need not pay.
+    from opgauge.sweep.loops import digest_of
+
+    def digested(got: Array) -> tuple[Array, int]:
+        narrow = as_float32(got)
+        return got if space.result == BOOL else narrow, digest_of(narrow.view(np.uint32))
+
+    return digested
 
 
 def plain_screen(
@@ -62,69 +78,48 @@ def plain_screen(
     errors, verdict = verdicts(oracle.answer(), got, rules, flushed_operand)
     if thorough and oracle.decide(np.flatnonzero(verdict >= grading.ZERO_SIGN)):
         errors, verdict = verdicts(oracle.answer(), got, rules, flushed_operand)
-    verdict = np.where(_withheld(columns), grading.UNJUDGED, verdict).astype(np.uint8)
-    undecided = np.count_nonzero(oracle.answer().undecided)
+    withheld = reduce(np.logical_or, (column.withheld for column in columns))
+    verdict = np.where(withheld, grading.UNJUDGED, verdict).astype(np.uint8)
     return Screened(
         measured_errors(oracle.result, got, errors, verdict),
         verdict,
-        int(undecided),
-        zlib.crc32(canonical_bits(got)),
+        int(np.count_nonzero(oracle.answer().undecided)),
         lambda indices: oracle.answer(indices).rounded(),
     )
 
 
-class _CompiledScreen:
+class _NarrowScreen:
     def __init__(self, space: Space, rules: Rules) -> None:
-        # Importing numba takes half a second, which the other screen need not pay.
         from opgauge.sweep import kernel
 
-        self._kernel, self._op, self._math = kernel, space.op, FastMath(space.dtype)
-        self._result = result = space.result
+        self._kernel, self._space = kernel, space
         self._rules = (
             float(space.op.budget.ulps(space.dtype)),
-            _TRUTH_VALUES if result == BOOL else grading.format_of(result),
-            result in rules.excused,
+            _TRUTH_VALUES if space.result == BOOL else grading.format_of(space.result),
+            space.result in rules.excused,
         )
         self._flushed = [dtype in rules.excused for dtype in space.dtypes]
         self._errors = np.empty(space.chunk_size, np.float32)
         self._flags, self._verdicts = np.empty((2, space.chunk_size), np.uint8)
 
     def __call__(self, columns: Sequence[Column], got: Array) -> Screened:
-        op, m, kernel, size = self._op, self._math, self._kernel, got.size
-        wide = [column.wide for column in columns]
-        flags, scale = self._flags[:size], np.empty(0)
+        space, kernel, size = self._space, self._kernel, got.size
+        right, scale, free, free_sign = reference_of(space.op, space.dtype, [each.wide for each in columns])
+        flags, errors, verdict = self._flags[:size], self._errors[:size], self._verdicts[:size]
         flags.fill(0)
 
         def mark(flag: int, where: Any) -> None:
-            if where is not None and np.count_nonzero(where):
+            if np.count_nonzero(where):
                 np.bitwise_or(flags, np.asarray(where, bool).view(np.uint8) * np.uint8(flag), out=flags)
 
-        with np.errstate(all="ignore"):
-            right = _whole(op.values(m, wide, {})[0], size)
-            if op.scale and np.any(stated := op.scale(m, right, *wide)):
-                scale, unbounded = usable_scale(_whole(stated, size), right)
-                mark(kernel.FREE, unbounded)
-            mark(kernel.FREE, op.free and of_output(op.free(m, *wide), 0))
-            mark(kernel.FREE_SIGN, op.free_sign and op.free_sign(m, *wide))
-            narrow = np.require(got, np.float32, "C")
+        mark(kernel.FREE, free)
+        mark(kernel.FREE_SIGN, free_sign)
         for column, is_flushed in zip(columns, self._flushed, strict=True):
             mark(kernel.FREE, column.withheld)
             mark(kernel.FLUSHED_OPERAND, is_flushed and column.subnormal)
-        errors, verdict = self._errors[:size], self._verdicts[:size]
-        digest = kernel.screen(_read_only(narrow), right, scale, flags, *self._rules, errors, verdict)
-        return Screened(errors, verdict, 0, int(digest), lambda indices: self._rounded(right[indices]))
+        kernel.screen(as_float32(got), right, scale, flags, *self._rules, errors, verdict)
 
-    def _rounded(self, right: Array) -> Array:
-        return right != 0 if self._result == BOOL else round_to(right, self._result)
+        def want(indices: Array) -> Array:
+            return right[indices] != 0 if space.result == BOOL else round_to(right[indices], space.result)
 
-
-def _whole(values: Any, size: int) -> Array:
-    values = np.asarray(values, np.float64)
-    return values if values.size == size and values.ndim else np.full(size, values)
-
-
-def _read_only(values: Array) -> Array:
-    """numba compiles once for arrays that can be written, and again for those that cannot."""
-    view = values.view()
-    view.flags.writeable = False
-    return view
+        return Screened(errors, verdict, 0, want)

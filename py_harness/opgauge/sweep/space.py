@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from opgauge.cases.families.draws import generator
 from opgauge.cases.pool import admit
-from opgauge.dtypes import FLOAT32, Array, DType
+from opgauge.dtypes import Array, DType, dtype_of
 from opgauge.judge.elements.building import ordinary_rows
 from opgauge.numerics.rounding import as_dtype, is_subnormal, join_parts
 from opgauge.table.record import Elementwise, of_output
@@ -20,6 +20,7 @@ _CHUNK_BITS = 16
 # Smaller, since the oracle may need a Python object for each value.
 _SAMPLE_CHUNK = 2**13
 _MODERATE_BINADES = 24
+_NOWHERE = np.zeros(1, bool)
 # XLA copies an operand that is not aligned to this.
 _ALIGNMENT = 64
 # Primes. Stepping through the strata by one of them pairs the operands' strata evenly.
@@ -31,10 +32,21 @@ class Column:
     """One operand of a chunk. All but `values` may hold one element that stands for all."""
 
     values: Array
-    wide: Array
-    subnormal: Array
     # Inputs that the op's record leaves open or out. They are fed as 1, and not judged.
     withheld: Array
+    is_constant: bool = False
+    is_one_binade: bool = False
+
+    @cached_property
+    def wide(self) -> Array:
+        return dtype_of(self.values).widen(self.values[:1] if self.is_constant else self.values)
+
+    @cached_property
+    def subnormal(self) -> Array:
+        dtype = dtype_of(self.values)
+        if not dtype.is_inexact or (self.is_one_binade and abs(self.wide[-1]) >= dtype.tiny):
+            return _NOWHERE
+        return is_subnormal(self.wide, dtype)
 
 
 def bits_of(dtype: DType) -> int:
@@ -57,7 +69,6 @@ class Space:
         self.size = 2 ** operand_bits(op, dtype) if samples is None else samples
         self.chunk_size = min(self.size, 2**_CHUNK_BITS if self.exhaustive else _SAMPLE_CHUNK)
         self.chunks = -(-self.size // self.chunk_size)
-        self.chunks_share_a_binade = self.exhaustive and self.dtypes[0] == FLOAT32
         self._offsets = np.arange(self.chunk_size, dtype=np.uint32)
         self._buffers = [
             _aligned(self.chunk_size, np.dtype(f"uint{min(each.bits, 64)}")) for each in self.dtypes
@@ -86,27 +97,28 @@ class Space:
         dtype, bits = self.dtypes[position], self._buffers[position]
         if shift >= _CHUNK_BITS:
             bits.fill(first)
-            return self._column(position, bits.view(dtype.numpy), distinct=1)
+            return self._column(position, bits.view(dtype.numpy), is_constant=True)
         if dtype.bits > _CHUNK_BITS:
             np.add(self._offsets, first, out=bits)
-            return self._column(position, bits.view(dtype.numpy), same_binade=True)
+            return self._column(position, bits.view(dtype.numpy), is_one_binade=dtype.is_inexact)
         bits[:] = ((self._offsets >> shift) + first) % 2 ** bits_of(dtype)
         return self._column(position, bits.view(dtype.numpy))
 
+    def columns_of(self, operands: Sequence[Array]) -> Sequence[Column]:
+        """For inputs that came from chunks, and were not withheld."""
+        return [Column(values, _NOWHERE) for values in operands]
+
     def _column(
-        self, position: int, values: Array, distinct: int | None = None, same_binade: bool = False
+        self, position: int, values: Array, is_constant: bool = False, is_one_binade: bool = False
     ) -> Column:
-        dtype, withheld = self.dtypes[position], np.zeros(1, bool)
+        dtype, withheld = self.dtypes[position], _NOWHERE
         if position in self.op.limits or (position in self.op.left_open and dtype.is_integer):
-            taken, admitted = admit(self.op, dtype, position, values[:distinct])
+            distinct = values[:1] if is_constant else values
+            taken, admitted = admit(self.op, dtype, position, distinct)
             with np.errstate(invalid="ignore"):
-                withheld = ~admitted | ((taken != values[:distinct]) & (taken == taken))
+                withheld = ~admitted | ((taken != distinct) & (taken == taken))
             np.copyto(values, 1, casting="unsafe", where=withheld)
-        wide = dtype.widen(values[:distinct])
-        subnormal = np.zeros(1, bool)
-        if dtype.is_inexact and not (same_binade and abs(wide[-1]) >= dtype.tiny):
-            subnormal = is_subnormal(wide, dtype)
-        return Column(values, wide, subnormal, withheld)
+        return Column(values, withheld, is_constant, is_one_binade)
 
     def _sampled(self, chunk: int) -> Sequence[Column]:
         """Each real number of an input falls once into each of `size` strata."""

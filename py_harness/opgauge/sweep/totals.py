@@ -25,6 +25,7 @@ from opgauge.judge.grading import (
 from opgauge.numerics.rounding import row_keys, spacing
 from opgauge.results.model import HISTOGRAM_EDGES, ExponentError, Sweep
 from opgauge.sweep.screening import Screened
+from opgauge.sweep.shortcuts import Cleared
 from opgauge.sweep.space import Column, Space
 
 # Besides the worst of each kind, this many wrong results go before the multiple-precision oracle.
@@ -58,7 +59,7 @@ class Totals:
         self.size = self.undecided = self.digest = 0
         self.verdicts: Counter[int] = Counter()
         # How many errors are larger than each edge of the histogram.
-        self._above = [0] * len(HISTOGRAM_EDGES)
+        self._above = np.zeros(len(HISTOGRAM_EDGES), np.int64)
         self._by_exponent: dict[tuple[bool, int], float] = {}
         self._worst: dict[int | str, Witness] = {}
         self._first_wrong: list[Witness] = []
@@ -73,26 +74,44 @@ class Totals:
     def wrong(self) -> int:
         return sum(count for verdict, count in self.verdicts.items() if verdict >= ZERO_SIGN)
 
-    def add(self, chunk: int, columns: Sequence[Column], got: Array, screened: Screened) -> None:
+    def count(self, chunk: int, columns: Sequence[Column], digest: int) -> None:
+        """Once for each chunk, however its results are judged."""
+        self.size += columns[0].values.size
+        self.ordinary += columns[0].values.size * self._space.ordinary_share(columns)
+        self.digest += int.from_bytes(hashlib.sha256(b"%d %d" % (chunk, digest)).digest()[:8])
+
+    def add_cleared(self, columns: Sequence[Column], got: Array, cleared: Cleared) -> None:
+        self.verdicts[UNJUDGED] += cleared.unjudged
+        if cleared.above is not None:
+            self._above += cleared.above
+        if cleared.largest < 0:
+            return
+        if self._beats(_LARGEST, cleared.largest):
+            at = [cleared.worst()]
+            self._worst[_LARGEST] = Witness(
+                cleared.largest, [*(each.values[at] for each in columns), got[at]]
+            )
+        # A chunk of negative integers may start with a power of two, whose exponent is the next.
+        for end in (0, -1):
+            self._add_at_exponent(float(columns[0].values[end]), cleared.largest)
+
+    def _beats(self, key: int | str, error: float) -> bool:
+        return key not in self._worst or error > self._worst[key].error
+
+    def add(self, columns: Sequence[Column], got: Array, screened: Screened) -> None:
         errors, verdicts = screened.errors, screened.verdicts
 
         def witness(indices: Array | list[int]) -> Witness:
             arrays = [*(column.values[indices] for column in columns), got[indices]]
             return Witness(float(errors[indices[0]]), arrays)
 
-        def beats(key: int | str, error: float) -> bool:
-            return key not in self._worst or error > self._worst[key].error
-
-        self.size += got.size
-        self.ordinary += got.size * self._space.ordinary_share(columns)
         self.undecided += screened.undecided
-        self.digest += int.from_bytes(hashlib.sha256(b"%d %d" % (chunk, screened.digest)).digest()[:8])
         largest = float(errors.max())
         if largest >= 0:
-            if beats(_LARGEST, largest):
+            if self._beats(_LARGEST, largest):
                 self._worst[_LARGEST] = witness([int(errors.argmax())])
             self._add_to_histogram(errors, largest)
-            self._add_by_exponent(columns[0].wide, errors, largest)
+            self._add_by_exponent(columns[0], errors, largest)
         worst_verdict = int(verdicts.max())
         if worst_verdict >= ZERO_SIGN and (room := _FIRST_WRONG - self.wrong) > 0:
             self._first_wrong.append(witness(np.flatnonzero(verdicts >= ZERO_SIGN)[:room]))
@@ -107,9 +126,9 @@ class Totals:
             if count and verdict >= ZERO_SIGN:
                 self.elements[verdict].append(_elements(columns, got, screened, np.flatnonzero(members)))
             has_error = verdict in (ACCURACY, VALUE)
-            if count and verdict >= ZERO_SIGN and beats(verdict, largest if has_error else -math.inf):
+            if count and verdict >= ZERO_SIGN and self._beats(verdict, largest if has_error else -math.inf):
                 found = witness([int(((errors + 2) * members if has_error else members).argmax())])
-                if beats(verdict, found.error):
+                if self._beats(verdict, found.error):
                     self._worst[verdict] = found
 
     @property
@@ -125,7 +144,7 @@ class Totals:
     def record(self) -> Sweep:
         """NaN or infinity on one side only goes in the last bin; what is set apart goes in none."""
         binned = self.judged - sum(self.verdicts[apart] for apart in (UNMEASURED, SUBNORMAL, ANNEX_G))
-        above = [binned, *(count + self.verdicts[SPECIAL] for count in self._above), 0]
+        above = [binned, *(self._above + self.verdicts[SPECIAL]).tolist(), 0]
         return Sweep(
             exhaustive=self._space.exhaustive,
             histogram=(-np.diff(above)).tolist(),
@@ -138,21 +157,25 @@ class Totals:
             if edge < largest:
                 self._above[bin_] += errors.size if edge < smallest else int(np.count_nonzero(errors > edge))
 
-    def _add_by_exponent(self, first: Array, errors: Array, largest: float) -> None:
-        if first.size == 1 or self._space.chunks_share_a_binade:
-            maxima = [(first[-1].item(), largest)]
-        else:
-            with np.errstate(all="ignore"):
-                signed = np.copysign(np.abs(first.astype(complex)), first.real.astype(float))
-            binades, members = np.unique(
-                np.copysign(spacing(np.abs(signed), self._lowest, 1) * (signed != 0), signed),
-                return_inverse=True,
-            )
-            largest_errors = np.full(binades.size, -1.0)
-            np.maximum.at(largest_errors, members, errors.astype(float))
-            maxima = list(zip(binades.tolist(), largest_errors.tolist(), strict=True))
-        for value, error in maxima:
-            if error >= 0 and value and math.isfinite(value):
-                # All subnormals share one place.
-                place = value < 0, math.frexp(max(abs(value), self._lowest))[1] - 1
-                self._by_exponent[place] = max(error, self._by_exponent.get(place, 0.0))
+    def _add_by_exponent(self, first: Column, errors: Array, largest: float) -> None:
+        if first.is_constant or first.is_one_binade:
+            self._add_at_exponent(float(first.values[-1]), largest)
+            return
+        measured = np.flatnonzero(errors >= 0)
+        wide = first.wide[measured]
+        with np.errstate(all="ignore"):
+            signed = np.copysign(np.abs(wide), wide.real) if wide.dtype.kind == "c" else wide.astype(float)
+            binades = np.copysign(spacing(np.abs(signed), self._lowest, 1) * (signed != 0), signed)
+        # Neighbours mostly share their binade.
+        starts = np.flatnonzero(np.append(True, binades[1:] != binades[:-1]))
+        distinct, members = np.unique(binades[starts], return_inverse=True)
+        maxima = np.full(distinct.size, -1.0)
+        np.maximum.at(maxima, members, np.maximum.reduceat(errors[measured], starts).astype(float))
+        for value, error in zip(distinct.tolist(), maxima.tolist(), strict=True):
+            self._add_at_exponent(value, error)
+
+    def _add_at_exponent(self, value: float, error: float) -> None:
+        if value and math.isfinite(value):
+            # All subnormals share one place.
+            place = value < 0, math.frexp(max(abs(value), self._lowest))[1] - 1
+            self._by_exponent[place] = max(error, self._by_exponent.get(place, 0.0))

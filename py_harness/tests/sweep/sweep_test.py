@@ -10,7 +10,7 @@ from opgauge.engines.module import ModuleEngine
 from opgauge.judge.verdicts import Rules
 from opgauge.numerics import fast
 from opgauge.oracle.rowwise import RowOracle
-from opgauge.sweep import screening
+from opgauge.sweep import kernel, screening
 from opgauge.sweep.pieces import Piece
 from opgauge.sweep.space import Space
 from opgauge.table.record import Elementwise
@@ -30,6 +30,12 @@ def exact_exp(x):
     return np.exp(x.astype(float)).astype(x.dtype)
 
 
+@pytest.fixture(params=[0, 2**62], ids=["compiled", "on arrays"])
+def either_way(request, monkeypatch):
+    monkeypatch.setattr(kernel, "_left_to_numpy", request.param)
+
+
+@pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize("pedantic", [False, True])
 @pytest.mark.parametrize(
     ("op", "dtype", "chunks"),
@@ -60,6 +66,7 @@ def test_the_compiled_screen_gives_the_judges_verdicts(op, dtype, chunks, pedant
             assert np.array_equal(screened.errors, np.minimum(want.errors, FLOAT32.max).astype("f4"))
 
 
+@pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize("op", [op for op in OPS.values() if is_predicate(op)], ids=lambda op: op.name)
 def test_the_compiled_screen_gives_the_judges_verdicts_on_truth_values(op):
     space, rules = Space(op, BFLOAT16, None, 0), Rules(frozenset([BFLOAT16]))
