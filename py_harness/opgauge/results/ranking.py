@@ -35,6 +35,7 @@ _COMMON_DTYPES = (
 )
 # How the reason starts of a case that fails since it has lost calls or all.
 LOST = "ran before, and is now"
+_ABOUT_AS_WIDE = 4
 _RANK = {kind: rank for rank, kind in enumerate(WORST_FIRST)}
 
 
@@ -125,9 +126,10 @@ class Lead(NamedTuple):
 
 
 def lead_of(occurrences: Sequence[Occurrence]) -> Lead:
-    """Taken from a common dtype, if the fault is ordinary in any."""
+    """Taken from the commonest dtype in which the fault is ordinary, and about as wide as in any such."""
     by_case = bucketed(occurrences, lambda each: id(each.case))
     leads = [Lead(min(of_case, key=example_order), ordinary_share(of_case)) for of_case in by_case.values()]
-    return min(
-        leads, key=lambda lead: (not lead.share, lead.occurrence.case.dtype not in _COMMON_DTYPES, lead.order)
-    )
+    leads = [lead for lead in leads if lead.share and lead.occurrence.case.dtype in _COMMON_DTYPES] or leads
+    widest = max(lead.share for lead in leads)
+    wide = (lead for lead in leads if lead.share >= widest / _ABOUT_AS_WIDE)
+    return min(wide, key=lambda lead: lead.order[1:])

@@ -110,7 +110,10 @@ def _intricacy(block: Elements) -> Array:
     if block.by is not None and block.operands:
         score = score + _COST_OF_A_SEED * (wide(block.operands[-1]) != 1)
     if block.texts is not None:
-        score = score + np.array([len(text) or 1e4 for text in block.texts])
+        # Where the operands cannot be shown, the largest error says most.
+        unshown = 1e5 - 100 * np.log1p(np.nan_to_num(block.ulps, nan=LARGEST_ULP, posinf=LARGEST_ULP))
+        lengths = np.array(list(map(len, block.texts)))
+        score = score + np.where(lengths, lengths, unshown)
     return np.asarray(score + np.log1p(block.measures.get("size", 0)))
 
 
