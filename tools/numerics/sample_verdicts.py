@@ -22,7 +22,20 @@ def real_pairs(dtype: DType) -> Array:
     """Rows of a right value and a result."""
     tiny = dtype.tiny
     pairs = []
-    for size in (0, tiny / 4, tiny / 2, tiny, 2 * tiny, 30 * tiny, 32 * tiny, 1, 1.5, dtype.max, math.inf, math.nan):
+    for size in (
+        0,
+        tiny / 4,
+        tiny / 2,
+        tiny,
+        2 * tiny,
+        30 * tiny,
+        32 * tiny,
+        1,
+        1.5,
+        dtype.max,
+        math.inf,
+        math.nan,
+    ):
         ulp = float(ulp_at(np.array(size), dtype))
         near = [size + steps * ulp for steps in (-5, -4, -1, 0, 1, 4, 5)]
         flushed = [size + steps * tiny for steps in (-3, -2, -0.25, 2, 3)]
@@ -43,7 +56,9 @@ def print_samples(dtype: DType, budget: float, flushes: bool, pedantic: bool, op
     want, got = np.ascontiguousarray(pairs_of(dtype).T)
     rules = Rules(frozenset([dtype.real] if flushes else []), pedantic)
     finer_zeros = dtype.is_complex and budget > 0.5
-    answer = Answer(dtype, want, budget=budget, complex_infinity=math.isinf(operand.real), finer_zeros=finer_zeros)
+    answer = Answer(
+        dtype, want, budget=budget, complex_infinity=math.isinf(operand.real), finer_zeros=finer_zeros
+    )
     flushed_operand = bool(dtype.real in rules.excused and is_subnormal(np.array(operand), dtype))
     passes = verdicts(answer, got, rules, flushed_operand)[1] < ZERO_SIGN
     for right, result, verdict in zip(want, got, passes, strict=True):
