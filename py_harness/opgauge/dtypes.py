@@ -131,6 +131,11 @@ def dtype_named(spelling: str) -> DType:
     return BY_NAME[name]
 
 
+def dtype_of_mlir(element_type: str) -> DType:
+    special = {"i1": "bool", "complex<f32>": "complex64", "complex<f64>": "complex128"}
+    return dtype_named(special.get(element_type, element_type))
+
+
 _BY_NUMPY = {dtype.numpy: dtype for dtype in ALL}
 
 

@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from opgauge.cli import options
+from opgauge.errors import UsageError
 
 
 def repro(
-    results: Annotated[Path, typer.Argument(metavar="RESULTS.json", help="Written by run or sweep.")],
+    results: Annotated[Path, typer.Argument(metavar="RESULTS.json", help="Written by run, sweep or judge.")],
     case_id: Annotated[str, typer.Argument(metavar="CASE_ID", help="Such as sqrt/complex64/array.")],
     output: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the files.")],
     family: Annotated[
@@ -26,11 +27,20 @@ def repro(
     """Write what a bug report needs: the smallest failing input, a script and the StableHLO."""
     from opgauge.repro.bundle import choose, write_bundle
     from opgauge.repro.trust import engine_to_start
+    from opgauge.results.model import ELSEWHERE, MODEL_FORM
     from opgauge.results.store import read_results
     from opgauge.runner.kernels import with_kernels
 
     recorded = read_results(results)
     chosen = choose(recorded, case_id, family, kind)
+    if recorded.environment.engine == ELSEWHERE and engine is None:
+        raise UsageError("these outputs were computed elsewhere; name an engine to try them on with --engine")
     spec = with_kernels(engine_to_start(recorded.environment, engine, plugin), kernels)
+    if chosen.case.form == MODEL_FORM:
+        from opgauge.models.reproducer import require_room, write_reproducer
+
+        require_room(output, [results])
+        typer.echo(write_reproducer(spec, recorded.environment, chosen, output, timeout))
+        return
     for line in write_bundle(spec, recorded.environment, chosen, output, timeout):
         typer.echo(line)

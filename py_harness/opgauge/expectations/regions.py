@@ -10,7 +10,7 @@ from opgauge.judge.elements.describing import elements_of
 from opgauge.judge.elements.record import OPERAND_NAMES, Elements
 from opgauge.judge.elements.relations import BITS, UNMEASURABLE
 from opgauge.results.causes import cause_of_finding
-from opgauge.results.model import ON_ELEMENTS, CaseResult, Finding
+from opgauge.results.model import MODEL_FORM, ON_ELEMENTS, CaseResult, Finding
 
 # An op's name, or the names of a program's ops.
 type Subject = str | tuple[str, ...]
@@ -24,6 +24,8 @@ def subjects_of_region(region: Region) -> list[Subject]:
 
 def subject_of(case: CaseResult, finding: Finding) -> Subject:
     """A program that shrinks to one op shows a fault of that op."""
+    if case.form == MODEL_FORM and len(finding.ops) == 1:
+        return case.op  # The finding has StableHLO's name for it.
     return tuple(finding.ops) if len(finding.ops) > 1 else next(iter(finding.ops), case.op)
 
 
@@ -34,7 +36,8 @@ def blocks_of(finding: Finding) -> list[Elements]:
 
 def applies(region: Region, case: CaseResult, finding: Finding) -> bool:
     """For a region of the finding's subject and dtype: all that does not depend on the element."""
-    if region.form is not None and case.form not in as_list(region.form):
+    # In a model an op may have any form, such as a constant operand.
+    if region.form is not None and case.form not in (MODEL_FORM, *as_list(region.form)):
         return False
     if finding.kind in ON_ELEMENTS:
         return region.kind is None

@@ -6,6 +6,8 @@ from msgspec import Struct
 
 FORMAT = 1
 SWEEP_FORM = "sweep"
+# The form of every case of `opgauge judge`, and its engine where the outputs were computed elsewhere.
+MODEL_FORM, ELSEWHERE = "model", "outputs"
 
 type Status = Literal["pass", "fail", "known", "unsupported", "skipped"]
 type Kind = Literal[
@@ -57,6 +59,9 @@ class Finding(Element, kw_only=True):
     intended: bool = False
     # All of them, packed; see `opgauge.judge.elements`.
     elements: bytes = b""
+    # From `opgauge judge`: the piece of the model that shows it, as StableHLO, and its inputs as .npz.
+    module: str = ""
+    module_inputs: bytes = b""
 
 
 class ExponentError(Struct):

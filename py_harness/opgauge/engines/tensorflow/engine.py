@@ -8,7 +8,15 @@ import tensorflow as tf
 
 from opgauge.cases.call import Call
 from opgauge.dtypes import Array
-from opgauge.engines.base import Compiled, Engine, Unsupported, by_call, flat_operands, joined_function
+from opgauge.engines.base import (
+    Compiled,
+    CompiledModule,
+    Engine,
+    Unsupported,
+    by_call,
+    flat_operands,
+    joined_function,
+)
 from opgauge.engines.flushing import TF_KERNEL_FLUSHES, XLA_FLUSHES
 from opgauge.engines.spelling import Dialect, Function
 from opgauge.engines.tensorflow.refusals import is_tensorflow_refusal
@@ -89,6 +97,11 @@ class TensorFlowXlaEngine(TensorFlowGraphEngine):
     def __init__(self, backend: str = "cpu", plugin: str | None = None) -> None:
         super().__init__(backend, plugin)
         self.flushes = XLA_FLUSHES[backend]
+
+    def compile_module(self, text: str) -> CompiledModule:
+        from opgauge.engines.tensorflow.modules import compiled_module  # Only this needs JAX.
+
+        return compiled_module(text, self.backend, self._place)
 
     def stablehlo(self, call: Call) -> str:
         jitted = tf.function(self._main([call]), **self.function_options)

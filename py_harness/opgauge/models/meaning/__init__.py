@@ -1,0 +1,1 @@
+"""What each op of StableHLO and CHLO means."""

@@ -1,0 +1,1 @@
+"""From a file of StableHLO or HLO to steps."""
