@@ -1,8 +1,11 @@
-load("//tools:defs.bzl", "pytest_test")
+load("//tools:defs.bzl", "model_test", "pytest_test")
 
 filegroup(
     name = "files",
-    srcs = glob(["*.py"]),
+    srcs = glob([
+        "*.mlir",
+        "*.py",
+    ]),
     visibility = ["//:__pkg__"],
 )
 
@@ -15,4 +18,9 @@ pytest_test(
     name = "kernels_test",
     srcs = ["kernels_test.py"],
     data = ["kernels.py"],
+)
+
+model_test(
+    name = "attention_test",
+    module = "attention.mlir",
 )

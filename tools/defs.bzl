@@ -2,12 +2,14 @@
 
 load(
     "//tools/private:backend_tests.bzl",
+    _model_test = "model_test",
     _py_backend_test = "py_backend_test",
     _tf_kernel_test = "tf_kernel_test",
     _xla_test = "xla_test",
 )
 load("//tools/private:pytest_test.bzl", _pytest_test = "pytest_test")
 
+model_test = _model_test
 py_backend_test = _py_backend_test
 pytest_test = _pytest_test
 tf_kernel_test = _tf_kernel_test

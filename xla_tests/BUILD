@@ -1,16 +1,25 @@
-load("@users_plugin//:env.bzl", "PLUGIN_ENV")
 load("//tools:defs.bzl", "py_backend_test", "pytest_test", "xla_test")
+load("//tools/private:environment.bzl", "BACKEND_ENV", "PYTHON_DEPS")  # buildifier: disable=bzl-visibility
 
-cc_binary(
+py_binary(
     name = "run_hlo",
-    srcs = ["run_hlo.cc"],
+    srcs = ["run_hlo.py"],
     env = select({
-        "//tools:gpu": PLUGIN_ENV | {"OPGAUGE_BACKEND": "gpu"},
-        "//tools:tpu": PLUGIN_ENV | {"OPGAUGE_BACKEND": "tpu"},
-        "//conditions:default": PLUGIN_ENV,
+        "//tools:gpu": BACKEND_ENV["gpu"],
+        "//tools:tpu": BACKEND_ENV["tpu"],
+        "//conditions:default": BACKEND_ENV["cpu"],
     }),
-    visibility = ["//xla_tests/fixture:__pkg__"],
-    deps = ["//xla_tests/fixture:check"],
+    deps = PYTHON_DEPS,
+)
+
+pytest_test(
+    name = "run_hlo_test",
+    srcs = ["run_hlo_check.py"],
+    data = [
+        ":run_hlo",
+        "@toolchain//:xla_cpu_pjrt.so",
+    ],
+    env = {"CPU_PLUGIN": "$(rootpath @toolchain//:xla_cpu_pjrt.so)"},
 )
 
 cc_library(

@@ -1,4 +1,7 @@
-exports_files(["pytest_main.py"])
+exports_files([
+    "model_main.py",
+    "pytest_main.py",
+])
 
 filegroup(
     name = "build_files",

@@ -91,3 +91,26 @@ def py_backend_test(name, srcs = None, main = None, deps = [], **kwargs):
         deps = deps + PYTHON_DEPS,
         **kwargs
     )
+
+def model_test(name, module, inputs = None, expectations = [], engine = "jax", args = [], data = [], **kwargs):
+    """Runs `opgauge judge` on a module, for each backend as xla_test does.
+
+    Args:
+      name: The suite's name.
+      module: A file of StableHLO or HLO.
+      inputs: An .npz file of its inputs. By default the seed makes them.
+      expectations: Files of known faults.
+      engine: As `--engine`.
+      args: More of the command's options.
+      data: More files that it reads.
+      **kwargs: As for xla_test.
+    """
+    files = {file: "--expectations=" for file in expectations} | ({inputs: "--inputs="} if inputs else {})
+    options = ["'%s$(rootpath %s)'" % (option, file) for file, option in (files | {module: ""}).items()]
+    py_backend_test(
+        name = name,
+        srcs = [Label("//tools/private:model_main.py")],
+        args = options + ["--engine=" + engine] + args,
+        data = data + files.keys() + [module],
+        **kwargs
+    )
