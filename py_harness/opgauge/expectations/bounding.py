@@ -71,11 +71,11 @@ def _span_around(run: Array, dtype: DType, looseness: float) -> Range:
         low = max(low, min(run[0], _rounded(LARGEST_ORDINARY, ROUND_CEILING)))
     if run[-1] < SMALLEST_ORDINARY:
         high = min(high, max(run[-1], _rounded(SMALLEST_ORDINARY, ROUND_FLOOR)))
-    if not dtype.is_inexact:
-        low = max(math.ceil(low), 1) if run[0] >= 1 else low
-        high = math.floor(high) if high < 2**53 and run[-1] == int(run[-1]) else high
-    elif low <= 2 * dtype.tiny:
+    if dtype.is_inexact and low <= 2 * dtype.tiny:
         low = MIN
+    # A case of an integer dtype may have floats among its other operands.
+    if not dtype.is_inexact and (run == np.rint(run)).all():
+        low, high = np.ceil(low), np.floor(high)
     return Range(float(low), MAX if high >= dtype.max or run[-1] > high else float(high))
 
 
