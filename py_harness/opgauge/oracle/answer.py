@@ -39,9 +39,10 @@ class Answer:
 
     def at(self, chosen: Array | slice) -> "Answer":
         """Of the elements at these flat positions."""
-        arrays = {each.name: getattr(self, each.name) for each in fields(self)}
+        arrays: dict[str, Any] = {each.name: getattr(self, each.name) for each in fields(self)}
         per_element = [name for name, value in arrays.items() if name == "high" or np.ndim(value)]
-        return Answer(**arrays | {name: np.ravel(arrays[name])[chosen] for name in per_element})
+        arrays.update({name: np.ravel(arrays[name])[chosen] for name in per_element})
+        return Answer(**arrays)
 
     def rounded(self) -> Array:
         """The right values, rounded once."""
@@ -66,7 +67,7 @@ def joined(answers: Sequence[Answer]) -> Answer:
 
     def stacked(name: str) -> Any:
         values = [getattr(answer, name) for answer in answers]
-        if name != "high" and not any(map(np.ndim, values)) and len(set(map(float, values))) == 1:
+        if name != "high" and not any(map(np.ndim, values)) and len(set(map(complex, values))) == 1:
             return values[0]
         return np.stack([np.broadcast_to(value, answers[0].high.shape) for value in values])
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from opgauge.cases.case import Trial
 from opgauge.dtypes import INT32
-from opgauge.program import Builder, Constant, Parameter
+from opgauge.program import Builder, Constant, Operator, Parameter
 from opgauge.table.record import Elementwise
 from opgauge.table.structured import Structured
 
@@ -26,12 +26,17 @@ def can_be_packed(trials: Sequence[Trial]) -> bool:
         trial.expects == "values"
         and trial.executions == 1
         and len(trial.program.nodes) == 1
-        and isinstance(trial.program.nodes[0].op, Elementwise)
+        and _is_one_kernel(trial.program.op)
         and [(each.shape, each.weak) for each in trial.program.operands if isinstance(each, Constant)]
         == [((), False)]
         and outline(trial) == outline(trials[0])
         for trial in trials
     )
+
+
+def _is_one_kernel(op: Operator) -> bool:
+    """An op whose operands have limits is a loop, and loops do not fuse."""
+    return isinstance(op, Elementwise) and not op.limits
 
 
 def packed(trials: Sequence[Trial]) -> Trial:

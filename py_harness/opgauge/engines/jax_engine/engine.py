@@ -19,6 +19,8 @@ from opgauge.engines.jax_engine.spelling import MEANINGS, SPELLINGS
 from opgauge.engines.spelling import Dialect, Function
 from opgauge.table.transforms import DEVICES
 
+# JAX keeps what it has traced for each shape, and a run meets thousands.
+_MODULES_PER_CLEARING = 256
 _SETTINGS = {"jax_enable_x64": True, "jax_cpu_enable_async_dispatch": False}
 
 
@@ -35,6 +37,7 @@ class JaxEngine(Engine):
         except Exception:
             self.close()
             raise
+        self._compiled = 0
         self.device = description(self._devices[0])
         self.flushes = XLA_FLUSHES[backend]
         self.meanings = {**MEANINGS[backend], **self.meanings}
@@ -54,6 +57,9 @@ class JaxEngine(Engine):
         return Dialect(Path(__file__).with_name("repro.py.jinja"), SPELLINGS, "jnp.asarray")
 
     def compile(self, calls: Sequence[Call]) -> Compiled:
+        self._compiled += 1
+        if self._compiled % _MODULES_PER_CLEARING == 0:
+            jax.clear_caches()
         compiled = self._lower(calls).compile()
         shardings = jax.tree.leaves(compiled.output_shardings)
         placed = {device for sharding in shardings for device in sharding.device_set}
