@@ -59,6 +59,7 @@ class Kernel:
             "domain": self._domain(),
             # A kernel is judged by its values. Its gradient, if it has one, is a kernel of its own.
             "derivatives": (),
+            "differentiable": 0,
             "samples": None,
             "layouts": {},
             "meanings": {},

@@ -93,3 +93,12 @@ def test_a_derivative_is_the_limit_of_differences(op):
             rows = judged(reference)
             differences = (ends[0][rows] - ends[1][rows]) / (2 * step)
             np.testing.assert_allclose(reference.high[rows], differences, rtol=1e-6, atol=1e-7)
+
+
+def test_zeta_left_of_zero_is_its_series():
+    with mpmath.workprec(160):
+        right = mpmath.fsum((k + mpmath.mpf(-9.59)) ** -5 for k in range(20)) + mpmath.zeta(
+            5, 20 + mpmath.mpf(-9.59)
+        )
+    trial = trial_of_arrays(OPS["zeta"], [np.array([5.0]), np.array([-9.59])])
+    assert right_outputs(trial)[0][0, 0] == float(right)
