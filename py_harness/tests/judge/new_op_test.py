@@ -33,5 +33,5 @@ def test_it_is_judged_in_drawn_forms(engine, xp):
 
 
 def test_a_fault_in_the_second_output_is_found():
-    with pytest.raises(AssertionError, match="cut/float32/drawn.* of result 2"):
+    with pytest.raises(AssertionError, match=r"cut/float32/drawn.* of result 2"):
         assert_op_is_right(CUT, lambda x, at: (x[..., :at], x[..., at:][..., ::-1]), "numpy")
