@@ -17,7 +17,7 @@ from opgauge.judge.elements.magnitudes import LARGEST_ORDINARY, SMALLEST_ORDINAR
 _NEIGHBOURS = 8
 # All in the units of `_spread`, where 0.7 doubles a large exponent.
 _LEAST_ROOM, _ROOM_FOR_A_STRAY, _MOST_ROOM, _WIDEST_GAP = 0.03, 0.3, 0.6, 0.9
-_LEAST_MARGIN = 1.5
+_LOOSENESS, _LEAST_MARGIN = 1.5, 1.5
 _PLAIN_BITS = 4
 
 
@@ -41,12 +41,12 @@ def are_plain(values: Array) -> bool:
 
 
 def spans_around(magnitudes: Array, dtype: DType, is_loose: bool = False) -> list[Range]:
-    """For the finite magnitudes but 0. A loose one is a single range, with twice the room."""
+    """For the finite magnitudes but 0. A loose one is a single range, with more room."""
     distinct = np.unique(magnitudes[np.isfinite(magnitudes) & (magnitudes > 0)])
     if not distinct.size:
         return []
     if is_loose:
-        return [_span_around(distinct, dtype, 2)]
+        return [_span_around(distinct, dtype, _LOOSENESS)]
     spans: list[Range] = []
     for run in np.split(distinct, np.flatnonzero(np.diff(_spread(distinct)) > _WIDEST_GAP) + 1):
         low, high = _span_around(run, dtype, 1)
