@@ -63,6 +63,7 @@ def test_worse_one_way_is_better_the_other(good, bad, headline):
             Verdict.STILL_WRONG,
         ),
         (exp(inexact(TAIL, 8)), exp(inexact([*TAIL * 1.01, 7.7], 20), inputs="other"), Verdict.SAME),
+        (exp(), exp(inexact([7.7] * 25, 3.1), inputs="other"), Verdict.SAME),
         (exp(), unsupported(EXP), Verdict.NEWLY_UNSUPPORTED),
         (exp(), exp(values=9), Verdict.NEWLY_UNSUPPORTED),
         (exp(), case(EXP, status="fail", values=0, reason="ran before"), Verdict.NEWLY_UNSUPPORTED),

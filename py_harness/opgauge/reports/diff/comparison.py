@@ -7,7 +7,7 @@ from enum import Enum
 from msgspec.structs import replace
 
 from opgauge.errors import UsageError
-from opgauge.reports.diff.excess import Excess, Pair, excesses
+from opgauge.reports.diff.excess import NEW_REGION, Excess, Pair, excesses
 from opgauge.reports.phrases import GRADIENT_FORMS, call_text, counted, describe, listed, ulps
 from opgauge.results.model import CaseResult, Results
 from opgauge.results.ranking import Lead, bucketed, lead_of, ran, tested_something
@@ -145,7 +145,10 @@ def _led_by(verdict: Verdict, found: Sequence[Excess], when: str) -> Change:
     what = next(excess.what for excess in found if excess.occurrence is lead.occurrence)
     case = lead.occurrence.case
     forms = list(dict.fromkeys([case.form, *(excess.occurrence.case.form for excess in found)]))
-    headline = what if verdict is Verdict.WORSE else f"no longer {what.replace(' where there were none', '')}"
+    headline = what if verdict is Verdict.WORSE else f"no longer {what}"
+    if what == NEW_REGION:
+        count = sum(finding.count for (of, finding), each in found if of is case and each == what)
+        headline = f"{counted(count, 'wrong result')} {what if verdict is Verdict.WORSE else 'gone'}"
     return Change(case.op, case.dtype, verdict, forms, headline, f"{when} {describe(*lead.occurrence)}", lead)
 
 

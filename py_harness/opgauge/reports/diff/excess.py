@@ -26,6 +26,7 @@ class Leeway(NamedTuple):
     extra: int
 
 
+NEW_REGION = "where there were none"
 _SAME_INPUTS, _OTHER_INPUTS = Leeway(2, 4), Leeway(4, 32)
 # Other inputs meet a rare fault by chance. It takes this many, and this share of the old count, to be news.
 _MANY, _NEWS_SHARE = 8, 0.5
@@ -94,7 +95,10 @@ def _of_calls(pair: Pair) -> Iterator[Excess]:
 
 def _of_width(pair: Pair) -> Iterator[Excess]:
     before, now = (sum(finding.count for finding in _on_elements(case)) for case in pair)
-    if before and now > before * pair.leeway.factor + pair.leeway.extra:
+    sizes = [before, now]
+    if not pair.same_inputs and all(finding.elements for case in pair for finding in _on_elements(case)):
+        sizes = [_draws_in(_on_elements(case)) for case in pair]
+    if before and sizes[1] > sizes[0] * pair.leeway.factor + pair.leeway.extra:
         widest = max(_on_elements(pair.other), key=lambda finding: finding.count)
         yield Excess(Occurrence(pair.other, widest), f"{counted(now, 'wrong result')}, against {before:,}")
 
@@ -182,7 +186,7 @@ def _beyond(faults: Sequence[_Fault], pair: Pair, finding: Finding) -> Iterator[
         larger.append(block.take(is_placed & ~is_usual))
     if any(map(len, elsewhere)):
         part = with_elements(finding, elsewhere)
-        yield Excess(Occurrence(case, part), f"{counted(part.count, 'wrong result')} where there were none")
+        yield Excess(Occurrence(case, part), NEW_REGION)
     if any(map(len, larger)):
         yield _larger(Occurrence(case, with_elements(finding, larger)), before)
 
@@ -190,14 +194,19 @@ def _beyond(faults: Sequence[_Fault], pair: Pair, finding: Finding) -> Iterator[
 def _is_news(pair: Pair, beyond: Sequence[Excess]) -> bool:
     """With other inputs: whether there is too much for chance, or it is at inputs that both sides tried."""
     findings = [excess.occurrence.finding for excess in beyond]
-    blocks = [block for finding in findings for block in elements_of(finding)]
-    # All the wrong elements of one lane or array are one draw.
-    draws = sum(
-        int(block.counts.sum()) if block.parts else np.unique(block.measures["largest"]).size
-        for block in blocks
-    )
-    before = sum(finding.count for finding in _on_elements(pair.base))
-    return draws >= _MANY + _NEWS_SHARE * before or any(map(_has_fixed_input, blocks))
+    is_many = _draws_in(findings) >= _MANY + _NEWS_SHARE * _draws_in(_on_elements(pair.base))
+    return is_many or any(_has_fixed_input(block) for finding in findings for block in elements_of(finding))
+
+
+def _draws_in(findings: Sequence[Finding]) -> int:
+    return sum(_draws(block) for finding in findings for block in elements_of(finding))
+
+
+def _draws(block: Elements) -> int:
+    """An input that is fed again is the same draw, and so are all the wrong elements of one lane or array."""
+    if block.parts and block.coarseness:
+        return int(block.counts.sum())
+    return len(np.unique(np.stack(list((block.parts or block.measures).values()), -1), axis=0))
 
 
 def _has_fixed_input(block: Elements) -> bool:
