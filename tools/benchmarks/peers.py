@@ -3,6 +3,8 @@
 import contextlib
 import sys
 import warnings
+from collections import deque
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -12,7 +14,7 @@ from opgauge.engines.registry import EngineSpec
 from opgauge.numerics.fast import FastMath
 from opgauge.numerics.rounding import as_dtype
 from opgauge.program import Parameter
-from opgauge.sweep.space import Space
+from opgauge.sweep.space import Column, Space
 from opgauge.table.record import Elementwise
 from opgauge.table.registry import OPS
 
@@ -34,20 +36,28 @@ def plain_numpy_sweep() -> None:
     print(largest)
 
 
-def engine_and_reference(name: str, dtype: str) -> None:
-    """A sweep with nothing judged."""
+def _swept(name: str, dtype: str) -> Iterator[tuple[Elementwise, Sequence[Column]]]:
+    """Runs the engine on each chunk of a sweep."""
     op = OPS[name]
     assert isinstance(op, Elementwise)
     space = Space(op, BY_NAME[dtype], None, 0)
     operands = tuple(Parameter((space.chunk_size,), each) for each in space.dtypes)
-    program, math = (
-        EngineSpec("jax", threads=1).start().compile([op.program(operands)]),
-        FastMath(space.dtype),
-    )
+    compiled = EngineSpec("jax", threads=1).start().compile([op.program(operands)])
+    for chunk in range(space.chunks):
+        columns = space.columns(chunk)
+        np.asarray(compiled([[column.values for column in columns]])[0])
+        yield op, columns
+
+
+def engine_alone(name: str, dtype: str) -> None:
+    deque(_swept(name, dtype), maxlen=0)
+
+
+def engine_and_reference(name: str, dtype: str) -> None:
+    """A sweep with nothing judged."""
+    math = FastMath(BY_NAME[dtype])
     with np.errstate(all="ignore"):
-        for chunk in range(space.chunks):
-            columns = space.columns(chunk)
-            np.asarray(program([[column.values for column in columns]])[0])
+        for op, columns in _swept(name, dtype):
             op.formula(math, *(column.wide for column in columns))
 
 

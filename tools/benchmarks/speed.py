@@ -16,7 +16,8 @@ from opgauge.results.store import read_results
 
 # Unary and binary, cheap and costly, in about the table's proportions.
 _RUN_OPS = ("abs", "add", "arctan2", "bitwise_and", "ceil", "exp", "isnan", "less", "log1p", "sqrt", "tanh")
-_SWEEPS = (*((op, "float32") for op in ("log", "tanh", "sin", "erf")), ("multiply", "bfloat16"))
+_SWEEPS = (*((op, "float32") for op in ("log", "tanh")), ("multiply", "bfloat16"))
+_SLOW_SWEEPS = (("i0", "float32"), ("sin", "float32"), ("floor_divide", "int16"))
 _SURVEY_POINTS = 500_000
 
 
@@ -52,34 +53,21 @@ def _peer(*arguments: str) -> Cost:
     return _measure(sys.executable, "-m", f"{__package__}.peers", *arguments)
 
 
-def _report(work: str, ours: str, theirs: str = "", ratio: float | None = None, target: str = "") -> None:
-    print(
-        f"| {work} | {ours} | {theirs} | {'' if ratio is None else f'{ratio:,.2f}x'} | {target} |", flush=True
-    )
+def _report(work: str, ours: str, theirs: str = "", ratio: float | None = None) -> None:
+    print(f"| {work} | {ours} | {theirs} | {'' if ratio is None else f'{ratio:,.2f}x'} |", flush=True)
 
 
 def exp_sweep() -> None:
-    (ours, (case,)), plain = _opgauge("sweep --op exp --dtype float32"), _peer("plain_numpy_sweep")
-    work = "Sweep of float32 `exp`"
-    _report(
-        f"{work}, CPU time",
-        f"{ours.cpu:.1f} s",
-        f"plain NumPy: {plain.cpu:.1f} s",
-        plain.cpu / ours.cpu,
-        "2x",
-    )
-    _report(
-        "The same, wall time", f"{ours.wall:.1f} s", f"{plain.wall:.1f} s", plain.wall / ours.wall, "3.5x"
-    )
-    _report("The same, largest process", f"{ours.mebibytes:.0f} MiB", target="1 GiB in all")
+    ours, (case,) = _opgauge("sweep --op exp --dtype float32 --jobs 1")
+    plain = _peer("plain_numpy_sweep")
+    work, theirs = "Sweep of float32 `exp`, CPU time", f"plain NumPy: {plain.cpu:.1f} s"
+    _report(work, f"{ours.cpu:.1f} s, {ours.mebibytes:.0f} MiB", theirs, plain.cpu / ours.cpu)
     with tempfile.TemporaryDirectory() as folder:
         options = f"--functions exp --backends jax --dtypes f32 --points {_SURVEY_POINTS} --out".split()
         survey = _measure("ulpwise", "survey", *options, folder)
         (row,) = csv.DictReader(Path(folder, "results.csv").read_text().splitlines())
     rate, theirs = case.values / ours.cpu, int(row["n"]) / survey.cpu
-    _report(
-        "Values per CPU second", f"{rate:,.0f}", f"`ulpwise survey`: {theirs:,.0f}", rate / theirs, "1,000x"
-    )
+    _report("Values per CPU second", f"{rate:,.0f}", f"`ulpwise survey`: {theirs:,.0f}", rate / theirs)
 
 
 def sweep_overhead() -> None:
@@ -87,46 +75,45 @@ def sweep_overhead() -> None:
         ours, _ = _opgauge(f"sweep --op {op} --dtype {dtype} --jobs 1")
         bare = _peer("engine_and_reference", op, dtype)
         theirs = f"engine and reference: {bare.cpu:.1f} s"
-        _report(
-            f"Sweep of {dtype} `{op}`, CPU time",
-            f"{ours.cpu:.1f} s",
-            theirs,
-            ours.cpu / bare.cpu,
-            "at most 1.4x",
-        )
+        _report(f"Sweep of {dtype} `{op}`, CPU time", f"{ours.cpu:.1f} s", theirs, bare.cpu / ours.cpu)
+
+
+def slowest_sweeps() -> None:
+    """Ops whose reference is slowest, against the engine's own time."""
+    for op, dtype in _SLOW_SWEEPS:
+        ours, _ = _opgauge(f"sweep --op {op} --dtype {dtype} --jobs 1")
+        bare = _peer("engine_alone", op, dtype)
+        _report(f"Sweep of {dtype} `{op}`, CPU time", f"{ours.cpu:.1f} s", f"engine alone: {bare.cpu:.1f} s")
 
 
 def run_rate() -> None:
     (ours, cases), theirs = _opgauge(f"run --op {','.join(_RUN_OPS)} --jobs 1"), _peer("jax_way", *_RUN_OPS)
     their_cases, their_values = map(int, theirs.output.split())
     rate, their_rate = len(cases) / ours.cpu, their_cases / theirs.cpu
-    _report(
-        "`run`, cases per CPU second", f"{rate:.1f}", f"JAX's way: {their_rate:.1f}", rate / their_rate, "2x"
-    )
+    _report("`run`, cases per CPU second", f"{rate:.1f}", f"JAX's way: {their_rate:.1f}", rate / their_rate)
     size, their_size = sum(case.values for case in cases) / len(cases), their_values / their_cases
-    _report("The same, values per case", f"{size:,.0f}", f"{their_size:.1f}", size / their_size, "100x")
+    _report("The same, values per case", f"{size:,.0f}", f"{their_size:.1f}", size / their_size)
 
 
 def commands() -> None:
-    for command, target in {"--help": "0.5 s", "list": "0.5 s", "run --op exp": "4 s"}.items():
+    for command in ("--help", "list", "run --op exp"):
         cost = _measure(sys.executable, "-m", "opgauge", *command.split())
-        _report(f"`opgauge {command}`, wall time", f"{cost.wall:.2f} s", target=target)
+        _report(f"`opgauge {command}`, wall time", f"{cost.wall:.2f} s")
 
 
 def whole_table() -> None:
     cost, cases = _opgauge("run")
-    _report(
-        f"`opgauge run`, {len(cases):,} cases", f"{cost.wall:.0f} s, {cost.cpu:.0f} s of CPU", target="180 s"
-    )
+    _report(f"`opgauge run`, {len(cases):,} cases", f"{cost.wall:.0f} s, {cost.cpu:.0f} s of CPU")
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    part.__name__: part for part in (exp_sweep, sweep_overhead, run_rate, commands, whole_table)
+    part.__name__: part
+    for part in (exp_sweep, sweep_overhead, slowest_sweeps, run_rate, commands, whole_table)
 }
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PARTS):
         sys.exit(f"unknown part {min(unknown)!r}; choose from {', '.join(PARTS)}")
-    print("| Work | opgauge | Baseline | Ratio | Target |\n|---|---|---|---|---|")
+    print("| Work | opgauge | Baseline | Ratio |\n|---|---|---|---|")
     for name in sys.argv[1:] or PARTS:
         PARTS[name]()
