@@ -1,5 +1,7 @@
 """The forms whose shapes and attributes are drawn from the seed, by the op's own sampler."""
 
+import itertools
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,18 +16,21 @@ from opgauge.dtypes import BFLOAT16, BOOL, COMPLEX64, FLOAT32, FLOAT64, INT32, A
 from opgauge.program import Feature, Program, Type
 from opgauge.table import transforms
 from opgauge.table.layout import Draw, Layout, Samples
-from opgauge.table.record import Mode, Op
+from opgauge.table.record import Elementwise, Mode, Op
 
 # The forms that presubmit leaves to the nightly tier.
-LARGE_FORMS = ("sizes", "layers")
+LARGE_FORMS = ("sizes", "layers", "reverse_variants", "forward_variants")
 _GRADIENT_DTYPES = (BFLOAT16, FLOAT32, FLOAT64, COMPLEX64)
 # Derivatives come from differences, at a cost that grows with the square of these.
-_TINY_LENGTHS = (2, 3)
+_TINY_LENGTHS = (3, 4)
+_MOST_ELEMENTS = {"first derivatives": 18, "second derivatives": 8}
 _SMALL_LENGTHS = (1, 2, 3, 4, 5, 7, 9)
 _TILES = (16, 32, 64, 128, 256, 512)
 _THRESHOLDS = (4096, 65536)
 _DRAWS_IN_USUAL_DTYPE = 3
 _BATCH = 3
+# A partitioner has a path for each way in which a window lies across the devices.
+_SHARDED_DRAWS = 5
 
 
 def usual_dtype(op: Op) -> DType:
@@ -39,19 +44,27 @@ def drawn_forms(op: Op, dtype: DType, features: frozenset[Feature], seed: int) -
     is_usual = dtype == usual_dtype(op)
     count = _DRAWS_IN_USUAL_DTYPE if is_usual else 1
     forms: dict[str, Callable[[], Sequence[Trial]]] = {
-        variant: partial(drawing.plain, variant, count) for variant in op.samples.variants
+        variant: partial(drawing.plain, variant, count)
+        # An elementwise op has plain forms of its own, and draws only for its transforms.
+        for variant in ([] if isinstance(op, Elementwise) else op.samples.variants_for(dtype))
     }
     if op.samples.longest and (is_usual or dtype in op.samples.large_dtypes):
         forms["sizes"] = drawing.sizes
         if op.samples.layers:
             forms["layers"] = partial(layout_trials, op, dtype, seed, op.samples.layers)
     if "gradients" in features and op.differentiable and dtype in _GRADIENT_DTYPES:
+        variants = [
+            each for each in op.samples.variants_for(dtype) if each not in op.samples.without_gradient
+        ]
+        first, others = variants[:1], variants[1:]
         if not dtype.is_complex or is_usual:
-            forms |= {mode: partial(drawing.gradients, [mode], is_usual) for mode in op.modes}
+            forms |= {mode: partial(drawing.gradients, [mode], first) for mode in op.modes}
+        if others and is_usual:
+            forms |= {f"{mode}_variants": partial(drawing.gradients, [mode], others) for mode in op.modes}
         if op.differentiable > 1 and is_usual:
             for outer in op.modes:
                 forms |= {
-                    f"{outer}_of_{inner}": partial(drawing.gradients, [inner, outer], False)
+                    f"{outer}_of_{inner}": partial(drawing.gradients, [inner, outer], first)
                     for inner in op.modes
                 }
     if "vmap" in features and is_usual and op.samples.maps:
@@ -73,12 +86,17 @@ class _Drawing:
             lengths,
         )
 
-    def _layout(self, purpose: object, variant: str, lengths: Sequence[int], turn: int = 0) -> Layout:
+    def _layout(self, purpose: str, variant: str, lengths: Sequence[int], turn: int = 0) -> Layout:
         """The ranks take turns, from the highest, so that a few draws meet several."""
         ranks = self._samples.ranks
         d = self._draw((purpose, variant, turn), variant, lengths)
         rank = ranks[(-1 - turn) % len(ranks)] if purpose == "plain" else ranks[min(1, len(ranks) - 1)]
-        return self._samples.sampler(d, d.shape(rank))
+        shape = list(d.shape(rank))
+        # The axis that counts a batch goes first, and then the features.
+        for axis, length in [(0, 1), (-1, 2), (-1, 1), *((axis, 2) for axis in range(1, rank - 1))]:
+            if math.prod(shape) > _MOST_ELEMENTS.get(purpose, math.inf):
+                shape[axis] = 2 if rank == 2 else length
+        return self._samples.sampler(d, tuple(shape))
 
     def plain(self, variant: str, count: int) -> list[Trial]:
         first = self._op.dtypes.index(self._dtype) if count == 1 else 0
@@ -109,25 +127,24 @@ class _Drawing:
         return layout_trials(self._op, self._dtype, self._seed, layouts)
 
     def _programs(
-        self, purpose: str, variants: Sequence[str], lengths: Sequence[int]
+        self, purpose: str, variants: Sequence[str], lengths: Sequence[int], draws: int = 1
     ) -> Iterator[tuple[Layout, Program]]:
-        for variant in variants:
-            layout = replace(self._layout(purpose, variant, lengths), constants=())
+        for variant, turn in itertools.product(variants, range(draws)):
+            layout = replace(self._layout(purpose, variant, lengths, turn), constants=())
             feeds = feeds_for(self._op, self._dtype, self._seed, layout, self._families(layout)[:1])
             yield layout, program_for(self._op, layout, parameters_for(feeds))
 
     def _families(self, layout: Layout) -> list[str]:
         return families_for(self._op, self._dtype, layout)[:2]
 
-    def gradients(self, modes: Sequence[Mode], every_variant: bool) -> list[Trial]:
+    def gradients(self, modes: Sequence[Mode], variants: Sequence[str]) -> list[Trial]:
         """By each operand. With two modes, the second is taken of the first, by the first operand."""
         op, trials = self._op, []
-        variants = [each for each in self._samples.variants if each not in self._samples.without_gradient]
+        purpose = "first derivatives" if len(modes) == 1 else "second derivatives"
         rng = generator(self._seed, "tangents", op.name)
-        for layout, program in self._programs(
-            "gradients", variants[: None if every_variant else 1], _TINY_LENGTHS
-        ):
-            families = ["whole", "unit"] if op.whole or op.native else ["unit"]
+        for layout, program in self._programs(purpose, variants, _TINY_LENGTHS):
+            # Whole numbers are judged exactly, but an op that compares them meets ties.
+            families = ["whole" if op.whole or (op.native and not op.free_sign) else "unit"]
             feeds = feeds_for(op, self._dtype, self._seed, layout, families)
             program = replace(program, outputs=(program.outputs[op.varying_output],))
             varied = [at for at, each in enumerate(program.operands) if each.dtype.is_inexact]
@@ -163,9 +180,9 @@ class _Drawing:
     def sharded(self) -> list[Trial]:
         """Along each axis of the first operand. Its indices, if it has any, are drawn several times over."""
         trials = []
-        for layout, program in self._programs(
-            "sharded", self._samples.sharded or self._samples.variants[:1], (4, 6)
-        ):
+        variants = self._samples.sharded or self._samples.variants[:1]
+        draws = _SHARDED_DRAWS if self._samples.sharded else 1
+        for layout, program in self._programs("sharded", variants, (4, 6), draws):
             families = self._families(layout) * 4
             feeds = feeds_for(self._op, self._dtype, self._seed, layout, families)
             for axis, size in enumerate(program.operands[0].shape):

@@ -28,6 +28,7 @@ _SHORTEST_BODY = 192
 _CONSTANT_LENGTH = 255
 # A loop with no tail compiles faster. The same rows meet the tail with their constant as a run-time scalar.
 _WHOLE_VECTORS = 1024
+_SIX_AXES = (2, 3, 2, 2, 3, 5)
 _SOME_LENGTHS = (2, 8, 17, 32773)
 _EVERY_LENGTH = (*range(1, 68), 127, 128, 129, 1000, 1025, 4099, 65539)
 
@@ -49,6 +50,7 @@ def elementwise_forms(op: Elementwise, dtype: DType, features: frozenset[Feature
             builders[f"constant_{ORDINALS[position]}"] = partial(_one_constant, position)
     if dtype == usual_dtype(op):
         builders["lengths"] = partial(_lengths, _SOME_LENGTHS)
+        builders |= {"rank_6": _rank_6} if op.arity > 1 else {}
     if "any_shape" in features:
         builders["lengths"] = partial(_lengths, _EVERY_LENGTH)
     if any(op.is_left_open(dtype, position, core_of(dtype)[0]).any() for position in op.left_open):
@@ -108,6 +110,21 @@ def _broadcast(pool: Pool) -> list[Trial]:
         along = pool.grid[(0,) * position + (slice(None),) + (slice(1),) * (pool.op.arity - position - 1)]
         feeds.append(operand[along[None]])
     return [_trial_of_feeds(pool, feeds, pool.grid[None])]
+
+
+def _rank_6(pool: Pool) -> list[Trial]:
+    """The operands take turns at the axes, so no two neighbouring axes can be merged."""
+    arity, rng = pool.op.arity, generator(pool.seed, "rank 6")
+    shapes = [
+        [size if axis % arity == at else 1 for axis, size in enumerate(_SIX_AXES)] for at in range(arity)
+    ]
+    picks = [rng.integers(0, count, shape) for count, shape in zip(pool.grid.shape, shapes, strict=True)]
+    rows = pool.grid[tuple(picks)]
+    feeds = [
+        operand[rows[tuple(map(slice, shape))][None]]
+        for operand, shape in zip(pool.operands, shapes, strict=True)
+    ]
+    return [_trial_of_feeds(pool, feeds, rows[None])]
 
 
 def _invalid_shapes(pool: Pool) -> list[Trial]:

@@ -33,9 +33,10 @@ def forms_of(op: Op, dtype: DType, features: frozenset[Feature], seed: int = 0) 
     if op.only_layouts:
         return layout_forms(op, dtype, seed)
     stated = {**_forms_on_rows(op, dtype, features, seed), **promoting, **layout_forms(op, dtype, seed)}
-    return stated | {
-        name: build for name, build in drawn_forms(op, dtype, features, seed).items() if name not in stated
-    }
+    drawn = drawn_forms(op, dtype, features, seed)
+    forms = stated | {name: build for name, build in drawn.items() if name not in stated}
+    # The first form is an ordinary call.
+    return {name: forms[name] for name in sorted(forms, key=lambda name: name.startswith("invalid"))}
 
 
 def dtypes_of(op: Op, features: frozenset[Feature]) -> Sequence[DType]:

@@ -57,7 +57,8 @@ def feeds_for(op: Op, dtype: DType, seed: int, layout: Layout, families: Sequenc
             feeds.append(np.stack([np.broadcast_to(each, operand.shape) for each in made]))
         else:
             own = op.operand_dtypes.get(position, dtype) if isinstance(op, Elementwise) else dtype
-            drawn = [_values(op, own, seed, layout, rng, operand, family) for family in families]
+            known = [family if own == dtype else "whole" for family in families]
+            drawn = [_values(op, own, seed, layout, rng, operand, family) for family in known]
             if position == 0:
                 drawn = [arrays.with_lone_value(rng, *pair) for pair in zip(drawn, families, strict=True)]
             feeds.append(np.stack(drawn))
@@ -74,8 +75,8 @@ def _values(
     if family == "whole":
         terms = layout.terms or max(map(math.prod, layout.shapes)) if op.budget.accumulates else 1
         values = arrays.small_whole_numbers(rng, dtype, shape, terms, op.factors)
-    elif family in ("unit", "offset"):
-        values = (arrays.unit_values if family == "unit" else arrays.offset_values)(rng, dtype, shape)
+    elif family in arrays.OF_ANY_DTYPE:
+        values = arrays.OF_ANY_DTYPE[family](rng, dtype, shape)
     else:
         # In a product, specials must be sparse, or every result is NaN.
         share = (

@@ -26,7 +26,7 @@ type _Builders = dict[str, Callable[[], list[Trial]]]
 _VECTOR_LENGTH = 255
 _LANES = 19
 # The forms of a run in whose findings the operands are just elements of a vector.
-_ALL_AS_ARRAY = ("array", "broadcast", "lengths", "sweep")
+_ALL_AS_ARRAY = ("array", "broadcast", "rank_6", "lengths", "sweep")
 _MODES = ("reverse", "forward")
 # The operands just as they are given.
 _GIVEN = "given"

@@ -30,6 +30,8 @@ class Engine(ABC):
     batches = False
     # Whether calls that differ only in a constant are far cheaper as one kernel, joined by `select_n`.
     packs_constants = False
+    # Whether results record the StableHLO ops of each case, which tell a backend's author what blocks it.
+    is_backend = False
 
     def __init__(self, backend: str = "cpu", plugin: str | None = None) -> None:
         self.backend = backend

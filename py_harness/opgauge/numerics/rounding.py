@@ -65,7 +65,7 @@ def wrap_to(values: Any, dtype: DType) -> Array:
 def is_subnormal(wide: Array, dtype: DType) -> Array:
     if dtype.is_complex:
         return np.asarray(is_subnormal(wide.real, dtype.real) | is_subnormal(wide.imag, dtype.real))
-    return np.asarray((np.abs(wide) < dtype.tiny) & (wide != 0))
+    return np.asarray((wide < dtype.tiny) & (wide > -dtype.tiny) & (wide != 0))
 
 
 def flushed(values: Array, dtypes: frozenset[DType]) -> Array:

@@ -29,8 +29,7 @@ class Carrier:
     def apply(self, node: Node, operands: Sequence[Bounded]) -> list[Bounded]:
         op = self.record(node)
         if isinstance(op, Derivative):
-            body, operand = node.attributes["body"], node.attributes["operand"]
-            return [differences.derivative(op.mode, body, operands, operand, node.types[0].dtype)]
+            return [self._derivative(op, node, operands)]
         if isinstance(op, HigherOrder):
             return self._through_bodies(op, node, operands)
         m = FastMath(op.dtype_for(operands))
@@ -47,6 +46,18 @@ class Carrier:
     def record(self, node: Node) -> Op:
         assert isinstance(node.op, Op)
         return node.op.as_meant(self._meanings)
+
+    def _derivative(self, op: Derivative, node: Node, operands: Sequence[Bounded]) -> Bounded:
+        """Where the body's own output is undecided, so is all that its slope reaches."""
+        body, operand, dtype = node.attributes["body"], node.attributes["operand"], node.types[0].dtype
+        slope = differences.derivative(op.mode, body, operands, operand, dtype, self._meanings)
+        while isinstance(body.nodes[-1].op, Derivative):
+            body = body.nodes[-1].attributes["body"]
+        unknown = self.run(body, operands[: len(body.operands)])[0].unknown
+        is_alike = op.mode == "forward" and body is node.attributes["body"]
+        return Bounded(
+            slope.value, np.where(unknown if is_alike else unknown.any(), np.inf, slope.radius), dtype
+        )
 
     def _through_bodies(self, op: Op, node: Node, operands: Sequence[Bounded]) -> list[Bounded]:
         def function(body: Program) -> Any:

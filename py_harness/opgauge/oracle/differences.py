@@ -1,6 +1,6 @@
 """Derivatives of any program, from differences of its ops' formulas in multiple precision."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import gmpy2
@@ -14,7 +14,7 @@ from opgauge.oracle.bounded import Bounded
 from opgauge.program import Node, Program
 from opgauge.table.budgets import FUNCTION_OF_SUM, SUM, gradient_of
 from opgauge.table.record import Mode, Op
-from opgauge.table.structured import HigherOrder
+from opgauge.table.structured import Derivative, HigherOrder
 
 # A central difference is then off by 2**-96, and one taken of another still by far less than float64's ULP.
 _PRECISION, _STEP = 192, 2.0**-48
@@ -25,14 +25,17 @@ _NEGLIGIBLE = 2.0**-64
 # multiple of the most that the derivative then moves.
 _NUDGED_RUNS, _SPREAD_MULTIPLE = 2, 32.0
 
+_MOST_REMEMBERED = 64
+_RECENT_SLOPES: dict[str, list[Array]] = {}
+
 type _Body = Callable[..., list[Array]]
 
 
 class _Evaluation:
     """Runs programs on arrays of MPFR numbers, and is the `m` of the ops that take a program."""
 
-    def __init__(self, nudges: int | None = None) -> None:
-        self._nudges = nudges
+    def __init__(self, meanings: Mapping[str, str], nudges: int | None = None) -> None:
+        self._meanings, self._nudges = meanings, nudges
 
     def run(self, program: Program, operands: Sequence[Array]) -> list[Array]:
         numbers = {node: number for number, node in enumerate(program.nodes)}
@@ -40,6 +43,7 @@ class _Evaluation:
         def apply(node: Node, values: list[Array]) -> list[Array]:
             op = node.op
             assert isinstance(op, Op)
+            op = op.as_meant(self._meanings)
             if isinstance(op, HigherOrder):
                 bodies = {name: self.function(body) for name, body in node.bodies.items()}
                 results = op.formula(self, *values, **{**node.attributes, **bodies})
@@ -94,15 +98,43 @@ def _slopes(body: _Body, operands: Sequence[Array], operand: int) -> list[Array]
         moved.flat[element] += step
         return np.asarray(body(*operands[:operand], moved, *operands[operand + 1 :])[0], object)
 
+    def change(moved: Array) -> Any:
+        # An infinity that stays, such as the maximum of nothing, has no slope.
+        return np.where(moved == here, 0, moved - here)
+
     here, along = output(0, 0), []
     for direction in (1, 1j) if _is_complex(x) else (1,):
         right, left = (
-            np.stack([(output(element, step * direction) - here) / step for element in range(x.size)])
+            np.stack([change(output(element, step * direction)) / step for element in range(x.size)])
             for step in (_STEP, -_STEP)
         )
         smooth = np.asarray(abs(right - left) <= _KINK * (1 + abs(right)), bool)
         along.append(np.where(smooth, (right + left) / 2, gmpy2.nan()))
     return along
+
+
+def _remembered_slopes(
+    body: Program, operands: Sequence[Array], operand: int, meanings: Mapping[str, str]
+) -> list[Array]:
+    """Both modes need the same slopes."""
+    outline = [(node.op.name, node.operands, _outline(node)) for node in body.all_nodes()]
+    key = repr((outline, body.outputs, operand, meanings, [x.tolist() for x in operands]))
+    if key not in _RECENT_SLOPES:
+        if len(_RECENT_SLOPES) >= _MOST_REMEMBERED:
+            del _RECENT_SLOPES[next(iter(_RECENT_SLOPES))]
+        _RECENT_SLOPES[key] = _slopes(_Evaluation(meanings).function(body), operands, operand)
+    return _RECENT_SLOPES[key]
+
+
+def _outline(node: Node) -> object:
+    return (
+        [
+            value.outputs if isinstance(value, Program) else (name, value)
+            for name, value in node.attributes.items()
+        ],
+        node.types,
+        id(node.op),
+    )
 
 
 def _parts(values: Array) -> tuple[Array, Array]:
@@ -119,7 +151,14 @@ def _contracted(mode: Mode, slopes: Sequence[Array], tangent: Array, varied: Arr
     return np.asarray(pulled[0] - 1j * pulled[1] if pulled[1:] else pulled[0], object).reshape(varied.shape)
 
 
-def derivative(mode: Mode, body: Program, operands: Sequence[Bounded], operand: int, dtype: DType) -> Bounded:
+def derivative(
+    mode: Mode,
+    body: Program,
+    operands: Sequence[Bounded],
+    operand: int,
+    dtype: DType,
+    meanings: Mapping[str, str],
+) -> Bounded:
     """The derivative times the last operand, with its bound. It is undecided at a kink."""
     exact = [to_exact(each.value) if each.dtype.is_inexact else each.value for each in operands]
     wide = np.complex128 if dtype.is_complex else np.float64
@@ -129,20 +168,22 @@ def derivative(mode: Mode, body: Program, operands: Sequence[Bounded], operand: 
         if isinstance(node.op, Op) and not isinstance(node.op, HigherOrder)
     ]
     with gmpy2.context(precision=_PRECISION), np.errstate(all="ignore"):
-        function = _Evaluation().function(body)
-        slopes = _slopes(function, exact[:-1], operand)
+        function = _Evaluation(meanings).function(body)
+        slopes = _remembered_slopes(body, exact[:-1], operand, meanings)
         value = _contracted(mode, slopes, exact[-1], exact[operand]).astype(wide)
         output = np.abs(np.asarray(function(*exact[:-1])[0], object).astype(np.complex128))
         spread = np.zeros(value.shape)
-        for nudges in range(_NUDGED_RUNS if len(ops) > 1 or len(list(body.all_nodes())) > 1 else 0):
-            nudged = _Evaluation(nudges)
+        for nudges in range(_NUDGED_RUNS if len(ops) > 1 or body.op is not ops[0] else 0):
+            nudged = _Evaluation(meanings, nudges)
             moved = nudged.derivative(mode, nudged.function(body), exact, operand).astype(wide)
             spread = np.maximum(spread, np.abs(moved - value))
         sizes = sum(np.abs(each.astype(np.complex128)) for each in slopes)
     value = np.where(np.abs(value) < _NEGLIGIBLE, 0, value)
     radius = _radius(mode, ops, np.asarray(sizes), output, operands, operand, dtype).reshape(value.shape)
+    # Each further derivative is a short formula of the one before.
+    radius = radius * 2 ** sum(isinstance(node.op, Derivative) for node in body.all_nodes())
     radius = radius + _SPREAD_MULTIPLE * np.maximum(spread, np.median(spread))
-    is_decided = np.isfinite(value) & np.isfinite(radius) & np.isfinite(output).all()
+    is_decided = np.isfinite(value) & np.isfinite(radius) & ~np.isnan(output).any()
     if any(each.radius.any() for each in operands):
         is_decided &= False
     return Bounded(value, np.where(is_decided, radius, np.inf), dtype)
@@ -163,10 +204,15 @@ def _radius(
     magnitudes, terms = sizes @ tangent, (sizes > _NEGLIGIBLE).sum(-1)
     inputs = [each.value for each in operands if each.dtype.is_inexact]
     is_plain = all(op.native or op.whole for op in ops)
-    if is_plain and len(ops) == 1 and all(is_whole(x).all() for x in [*inputs, sizes]):
+    is_exact = is_plain and len(ops) == 1 and not ops[0].gradient_divides
+    if is_exact and all(is_whole(x).all() for x in [*inputs, sizes]):
         return np.where(magnitudes <= exact_range(dtype) / 4, 0.0, np.inf)
     # Terms of the size of the output over the operand may cancel on the way to a smaller derivative.
-    natural = output.max(initial=0) * tangent.max(initial=0) / max(np.abs(operands[operand].value).max(), 1)
+    natural = (
+        output.max(initial=0, where=np.isfinite(output))
+        * tangent.max(initial=0)
+        / max(np.abs(operands[operand].value).max(), 1)
+    )
     norm = max(np.nanmax(magnitudes, initial=0), natural)
     budget = gradient_of(SUM if is_plain else FUNCTION_OF_SUM)
     return np.asarray(budget.ulps_of_sums(dtype, terms) * dtype.eps * norm + 0 * magnitudes)

@@ -137,7 +137,7 @@ class RowOracle:
         if not self.result.is_inexact:
             return False
         in_range = np.maximum(self._scale, np.abs(self._high)) <= exact_range(self.result)
-        return in_range & spread(is_whole(self.wide[0]).all(-1), self.shape)
+        return in_range.any() and in_range & spread(is_whole(self.wide[0]).all(-1), self.shape)
 
     def _withhold_what_is_left_open(self) -> Any:
         """The formulas need not survive inputs that have no right result."""

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from opgauge.expectations import Stale
+from opgauge.reports.blockers import blockers
 from opgauge.reports.grouping import Group, group_findings, group_not_run
 from opgauge.reports.phrases import (
     HISTOGRAM_LABELS,
@@ -69,6 +70,7 @@ class _Summary:
         self.unexpected("Errors, by cause", self.groups.blocking, "blocks ")
         self.unexpected("Unexpected wrong results, ordinary inputs first", self.groups.wrong, "")
         self.known()
+        self.blockers()
         self.stale(stale)
         self.not_run()
         self.totals(set_aside)
@@ -122,6 +124,12 @@ class _Summary:
             self.line(f"  {reason}" + (f" [last seen on {seen_on}]" if seen_on else ""))
             places = (f"{each.case_id} ({each.what})" for each in members)
             self.line(f"    {listed(places, len(members) if self.verbose else 2)}", "dim")
+
+    def blockers(self) -> None:
+        heading = "StableHLO ops that block the most cases"
+        for op, cases in self.section(heading, "", blockers(self.results.cases), _MOST_UNEXPECTED):
+            self.line(f"  {op}: {counted(len(cases), 'case')}")
+            self.line(f"    {extent_of(cases)}", "dim")
 
     def not_run(self) -> None:
         groups = group_not_run(self.results.cases)

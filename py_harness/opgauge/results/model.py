@@ -96,6 +96,9 @@ class CaseResult(Struct, kw_only=True):
     reason: str | None = None
     # How many of the case's calls the engine declined. A case with findings may have some too.
     refused: int = 0
+    # For a backend: the ops of the case's first module that ran, and of its first that did not.
+    stablehlo_ran: list[str] = []
+    stablehlo_refused: list[str] = []
     undecided: int = 0
     # Deviations that are findings only under --pedantic, by rule: "subnormal" and "annex_g".
     counted: dict[str, int] = {}

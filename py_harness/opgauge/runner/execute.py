@@ -7,6 +7,7 @@ from opgauge.cases.case import Case, Trial
 from opgauge.cases.forms import forms_of
 from opgauge.dtypes import DType
 from opgauge.engines.base import Engine
+from opgauge.engines.stablehlo_reach import ops_in
 from opgauge.judge.assessing import Assessment, assess
 from opgauge.judge.findings import Tally
 from opgauge.judge.verdicts import Rules
@@ -98,4 +99,17 @@ def judge_case(
     if refusals:
         result.refused, result.reason = len(refusals), refusals[0]
         result.status = "fail" if result.findings else "unsupported"
+    if engine.is_backend:
+        valid = [trial for trial in trials if trial.expects == "values"]
+        refused = [trial for trial in valid if isinstance(outcomes[trial], Exception)]
+        result.stablehlo_refused = _stablehlo_ops(engine, refused)
+        result.stablehlo_ran = _stablehlo_ops(engine, [trial for trial in valid if trial not in refused])
     return result
+
+
+def _stablehlo_ops(engine: Engine, trials: Sequence[Trial]) -> list[str]:
+    """Of the first trial, if there is one."""
+    try:
+        return sorted(ops_in(engine.stablehlo(trials[0].program) or "")) if trials else []
+    except Exception:  # The case's own outcome has the error from writing its module.
+        return []

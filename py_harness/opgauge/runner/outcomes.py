@@ -7,6 +7,7 @@ from opgauge.cases.case import Trial
 from opgauge.dtypes import Array
 from opgauge.engines.base import Engine
 from opgauge.engines.float_mode import engines_mode
+from opgauge.table.record import Op
 
 # Each output's results, stacked by execution, or what the engine raised.
 type Outcome = Sequence[Array] | Exception
@@ -37,7 +38,10 @@ def outcome_of(engine: Engine, trial: Trial) -> Outcome:
 
 def _module_key(trial: Trial) -> object:
     """A sharded program makes its whole module one for several devices."""
-    return trial.executions, any(node.op.devices > 1 for node in trial.program.all_nodes())
+    ops = [node.op for node in trial.program.all_nodes()]
+    if any(isinstance(op, Op) and op.needs_own_module for op in ops):
+        return trial
+    return trial.executions, any(op.devices > 1 for op in ops)
 
 
 def _together(engine: Engine, trials: Sequence[Trial]) -> dict[Trial, Outcome]:

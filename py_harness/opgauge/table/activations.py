@@ -59,7 +59,7 @@ OPS = (
     _activation("expit", _expit, INEXACT, scale=_expit_scale,
                 derivatives=[lambda m, x: _expit(m, x) * _expit(m, -x)]),
     _activation("log_expit", lambda m, x: -_softplus(m, -x), derivatives=[lambda m, x: _expit(m, -x)]),
-    _activation("softplus", _softplus, derivatives=[_expit]),
+    _activation("softplus", _softplus, derivatives=[_expit], differentiable=2),
     _activation("softsign", lambda m, x: x / (1 + m.abs(x)), free=_infinite,
                 derivatives=[lambda m, x: 1 / (1 + m.abs(x)) ** 2]),
     _activation("silu", lambda m, x: x * _expit(m, x), free=_minus_infinity,
@@ -67,7 +67,7 @@ OPS = (
                 derivatives=[lambda m, x: _expit(m, x) * (1 + x * _expit(m, -x))]),
     _activation("gelu", lambda m, x: x * ndtr(m, x), scale=normal_tail_scale, free=_minus_infinity,
                 slope_scale=lambda m, slope, x: ndtr(m, x),
-                derivatives=[lambda m, x: ndtr(m, x) + x * normal_density(m, x)]),
-    _activation("mish", lambda m, x: x * m.tanh(_softplus(m, x)), free=_minus_infinity),
+                derivatives=[lambda m, x: ndtr(m, x) + x * normal_density(m, x)], differentiable=2),
+    _activation("mish", lambda m, x: x * m.tanh(_softplus(m, x)), free=_minus_infinity, differentiable=1),
 )
 # fmt: on

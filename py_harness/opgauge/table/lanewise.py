@@ -2,22 +2,62 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from opgauge.dtypes import ALL, FLOAT32, FLOATS, INEXACT, INT64, NUMBERS, ORDERED, REALS, Array
+from opgauge.dtypes import (
+    ALL,
+    BFLOAT16,
+    BOOL,
+    FLOAT32,
+    FLOATS,
+    INEXACT,
+    INT8,
+    INT32,
+    INT64,
+    NUMBERS,
+    ORDERED,
+    REALS,
+    WIDE_FLOATS,
+    Array,
+)
+from opgauge.program import Shape
 from opgauge.table.budgets import EXACT, FUNCTION_OF_SUM, SUM
-from opgauge.table.record import Lanewise, always, boolean, index, real_part
+from opgauge.table.layout import Draw, Layout, Samples
+from opgauge.table.record import Lanewise, along_an_axis, always, boolean, index, real_part
 
-_selection = partial(Lanewise, budget=EXACT, native=True, free_sign=always, structure="monotone")
+# Past where float32 stops counting.
+_PAST_COUNTING = 2**24 + 2**20 + 3
+_HUGE = [
+    Layout([(_PAST_COUNTING, 2)], {"axis": 0}, families=["offset"]),
+    Layout([(1, _PAST_COUNTING)], {"axis": 1}, families=["offset"]),
+]
+_FEATURE_MAPS = [Layout([(8, 56, 56, 16)], {"axis": (0, 1, 2)}, families=["whole", "offset"])]
+_SCAN = Samples(along_an_axis, large_families=("whole", "one_nan"))
+_REDUCTION = replace(_SCAN, ranks=(1, 2, 3, 4), variants=("drawn", "several_axes"), layers=_FEATURE_MAPS)
+_LONG_REDUCTION = replace(_REDUCTION, layers=[*_FEATURE_MAPS, *_HUGE])
+_STATISTIC = replace(_REDUCTION, large_families=("offset", "one_nan"))
+_LOGITS = replace(
+    _SCAN,
+    large_families=("typical", "one_minus_infinity"),
+    layers=[Layout([(4, 50257)], {"axis": -1}, families=["typical"])],
+)
+_FAMILIES = ("whole", "typical", "offset", "one_nan", "one_infinity")
+
+_selection = partial(
+    Lanewise, budget=EXACT, native=True, free_sign=always, structure="monotone", families=_FAMILIES
+)
 _TOP_K_OUTPUTS = {"values": [0], "indices": [1], "both": [0, 1]}
-_computed = partial(Lanewise, free_sign=always)
+_computed = partial(Lanewise, free_sign=always, families=_FAMILIES, differentiable=1)
 
 
 def _magnitudes(m: Any, x: Array) -> Any:
-    return m.where(m.isfinite(x), m.abs(x), 0)
+    sizes = np.array(m.abs(x), copy=None)
+    sizes[~m.isfinite(x)] = 0
+    return sizes
 
 
 def _sum(name: str, total: Callable[..., Any], **fields: Any) -> Lanewise:
@@ -103,6 +143,35 @@ def _no_finite_total(m: Any, x: Array) -> Any:
     return (x == math.inf).any(-1) | (x == -math.inf).all(-1)
 
 
+def _log_softmax_scale(m: Any, result: Array, x: Array) -> Any:
+    """The difference from the peak is rounded, and the sum's relative error is an absolute one."""
+    return m.abs(x - _peak(m, x)) + 1
+
+
+def _running(function: Any, x: Array) -> Any:
+    """NumPy's own function can accumulate. One on MPFR numbers must be made a ufunc first."""
+    return (function if x.dtype != object else np.frompyfunc(function, 2, 1)).accumulate(x, -1)
+
+
+def _cumlogsumexp_scale(m: Any, result: Array, x: Array) -> Any:
+    return m.abs(_running(m.maximum, m.where(m.isfinite(x), x, -math.inf))) + 1
+
+
+def _norm(m: Any, x: Array) -> Any:
+    return m.sqrt((m.abs(x) ** 2).sum(-1))
+
+
+def _std_scale(m: Any, result: Array, x: Array) -> Any:
+    """The root of the variance's own allowance, or its slope times that allowance where that is less."""
+    allowed = FUNCTION_OF_SUM.ulps(m.dtype, x.shape[-1]) * m.dtype.eps
+    variance = _variance_scale(m, result**2, x)
+    return m.where(variance == 0, 0, variance / m.maximum(result, m.sqrt(variance * allowed)))
+
+
+def _draw_top_k(d: Draw, shape: Shape) -> Layout:
+    return Layout([shape], {"k": d.integer(1, min(shape[-1], 70))})
+
+
 def _product_of_others(m: Any, x: Array) -> Any:
     others = m.where(np.eye(x.shape[-1], dtype=bool), 1, x[:, None, :]).prod(-1)
     return m.where(_may_leave_range(m, x)[:, None], math.nan, others)
@@ -153,35 +222,56 @@ def _top_k(m: Any, x: Array, *, k: int) -> Any:
 
 # fmt: off
 OPS = (
-    _sum("sum", np.sum, derivatives=[lambda m, x: 0 * x + 1]),
-    _sum("cumsum", np.cumsum),
+    _sum("sum", np.sum, derivatives=[lambda m, x: 0 * x + 1],
+         samples=replace(_LONG_REDUCTION, large_dtypes=[BFLOAT16])),
+    _sum("cumsum", np.cumsum, samples=_SCAN),
     _computed("prod", lambda m, x: x.prod(-1), NUMBERS, SUM, free=_may_leave_range, has_identity=True,
-              whole=True, derivatives=[_product_of_others]),
-    _computed("cumprod", lambda m, x: x.cumprod(-1), NUMBERS, SUM, has_identity=True,
-              whole=True, free=partial(_may_leave_range, product=np.cumprod)),
+              whole=True, derivatives=[_product_of_others], differentiable=2, gradient_divides=True,
+              samples=replace(_REDUCTION, large_families=("near_one",), layers=())),
+    _computed("cumprod", lambda m, x: x.cumprod(-1), NUMBERS, SUM, has_identity=True, whole=True,
+              free=partial(_may_leave_range, product=np.cumprod), gradient_divides=True,
+              samples=replace(_SCAN, large_families=("near_one",))),
     _computed("mean", _mean, INEXACT, SUM, scale=lambda m, result, x: _mean(m, m.abs(x)),
-              structure="multilinear", may_overflow=_total_overflows,
+              structure="multilinear", may_overflow=_total_overflows, samples=_LONG_REDUCTION,
               derivatives=[lambda m, x: (0 * x + 1) / x.shape[-1]]),
     _computed("var", _variance, INEXACT, FUNCTION_OF_SUM, result=real_part, scale=_variance_scale,
-              may_overflow=_squares_overflow),
+              may_overflow=_squares_overflow, samples=_STATISTIC, differentiable=2),
+    _computed("std", lambda m, x: m.sqrt(_variance(m, x)), INEXACT, FUNCTION_OF_SUM, result=real_part,
+              scale=_std_scale, may_overflow=_squares_overflow, samples=_STATISTIC),
+    _computed("norm", _norm, INEXACT, FUNCTION_OF_SUM, result=real_part, samples=_STATISTIC,
+              may_overflow=lambda m, x: _total_overflows(m, m.abs(x) ** 2)),
     _computed("logsumexp", _logsumexp, FLOATS, FUNCTION_OF_SUM, scale=_logsumexp_scale,
-              derivatives=[_softmax]),
-    _computed("softmax", _softmax, FLOATS, FUNCTION_OF_SUM, scale=_softmax_scale, free=_no_finite_total),
-    _selection("max", lambda m, x: x.max(-1), ORDERED, derivatives=[lambda m, x: _at_sole(m, x, x.max(-1))]),
-    _selection("min", lambda m, x: x.min(-1), ORDERED, derivatives=[lambda m, x: _at_sole(m, x, x.min(-1))]),
+              derivatives=[_softmax], samples=_STATISTIC),
+    _computed("cumlogsumexp", lambda m, x: _running(m.logaddexp, x), WIDE_FLOATS, FUNCTION_OF_SUM,
+              scale=_cumlogsumexp_scale, samples=replace(_LOGITS, layers=())),
+    _computed("softmax", _softmax, FLOATS, FUNCTION_OF_SUM, scale=_softmax_scale, free=_no_finite_total,
+              samples=_LOGITS, differentiable=2),
+    _computed("log_softmax", lambda m, x: x - _peak(m, x) - _logsumexp(m, x - _peak(m, x))[:, None],
+              WIDE_FLOATS,
+              FUNCTION_OF_SUM, scale=_log_softmax_scale, free=_no_finite_total, samples=_LOGITS),
+    _selection("max", lambda m, x: x.max(-1), ORDERED, derivatives=[lambda m, x: _at_sole(m, x, x.max(-1))],
+               samples=_LONG_REDUCTION),
+    _selection("min", lambda m, x: x.min(-1), ORDERED, derivatives=[lambda m, x: _at_sole(m, x, x.min(-1))],
+               samples=_REDUCTION),
+    _selection("cummax", lambda m, x: np.maximum.accumulate(x, -1), (INT8, INT32, *WIDE_FLOATS),
+               samples=_SCAN,
+               differentiable=1),
     _selection("argmax", lambda m, x: x.argmax(-1), ORDERED, result=index, gives_indices=True,
-               accepts=_names_extreme(np.fmax)),
+               accepts=_names_extreme(np.fmax), samples=_SCAN),
     _selection("argmin", lambda m, x: x.argmin(-1), ORDERED, result=index, gives_indices=True,
-               accepts=_names_extreme(np.fmin)),
-    _selection("all", lambda m, x: (x != 0).all(-1), ALL, result=boolean, has_identity=True),
-    _selection("any", lambda m, x: (x != 0).any(-1), ALL, result=boolean, has_identity=True),
-    _selection("sort", lambda m, x: np.sort(x, -1), ORDERED),
+               accepts=_names_extreme(np.fmin), samples=_SCAN),
+    _selection("all", lambda m, x: (x != 0).all(-1), ALL, result=boolean, has_identity=True,
+               samples=replace(_REDUCTION, large_families=("one_zero",), layers=(), large_dtypes=[BOOL])),
+    _selection("any", lambda m, x: (x != 0).any(-1), ALL, result=boolean, has_identity=True,
+               samples=replace(_REDUCTION, large_families=("one_nonzero",), layers=(), large_dtypes=[BOOL])),
+    _selection("sort", lambda m, x: np.sort(x, -1), ORDERED, samples=_SCAN, differentiable=1),
     _selection("argsort", lambda m, x: np.argsort(x, -1, stable=True), ORDERED, result=index,
-               gives_indices=True, accepts=_orders_alike),
+               gives_indices=True, accepts=_orders_alike, samples=_SCAN),
     # No framework says where NaN ranks.
     _selection("top_k", _top_k, REALS, several=True, result=lambda dtype, k: (dtype, INT64),
-               gives_indices=True, accepts=_orders_alike,
-               free=lambda m, x, **attributes: m.isnan(x).any(-1),
-               last_axis_forms={name: ({"k": 5}, outputs) for name, outputs in _TOP_K_OUTPUTS.items()}),
+               gives_indices=True, accepts=_orders_alike, free=lambda m, x, k: m.isnan(x).any(-1),
+               last_axis_forms={name: ({"k": 5}, outputs) for name, outputs in _TOP_K_OUTPUTS.items()},
+               samples=Samples(_draw_top_k, large_families=("whole", "typical"), plain={"k": 1}),
+               differentiable=1),
 )
 # fmt: on

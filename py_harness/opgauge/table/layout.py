@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from opgauge.dtypes import INT32, DType
+from opgauge.dtypes import BFLOAT16, COMPLEX64, FLOAT32, INT32, DType
 from opgauge.program import Shape
 
 
@@ -104,6 +104,8 @@ class Samples:
     sampler: Sampler
     ranks: Sequence[int] = (1, 2, 3)
     variants: Sequence[str] = ("drawn",)
+    # Common dtypes meet every variant, and others the first. These variants are for these dtypes alone.
+    only_for: Mapping[str, Sequence[DType]] = field(default_factory=dict)
     # The first operand's shape for two lengths near the thresholds of kernels, and the longest that it takes.
     sized: Callable[[int, int], Shape] = lambda rows, columns: (rows, columns)
     longest: int = 2**17
@@ -115,7 +117,13 @@ class Samples:
     # Whether the op has the forms `vmap` and `sharded`, and the variants to shard. By default the first.
     maps: bool = True
     sharded: Sequence[str] = ()
+    # The variants that have no gradient forms.
     without_gradient: Sequence[str] = ()
     # The attributes that hold lengths, and for others their plainest value. The shrinker uses both.
     lengths: Sequence[str] = ()
     plain: Mapping[str, Any] = field(default_factory=dict)
+
+    def variants_for(self, dtype: DType) -> list[str]:
+        general = [each for each in self.variants if each not in self.only_for]
+        own = [each for each, dtypes in self.only_for.items() if dtype in dtypes]
+        return general[: None if dtype in (FLOAT32, BFLOAT16, INT32, COMPLEX64) else 1] + own

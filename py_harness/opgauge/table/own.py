@@ -120,7 +120,8 @@ class Kernel:
                     f"`shapes` has an entry for each call, such as [(8, 128)]; got {self.shapes}"
                 )
             is_one_shape = all(isinstance(size, int) for size in call)
-            shapes = [tuple(call)] * base.arity if is_one_shape else [tuple(each) for each in call]
+            given: Sequence[Any] = [call] * base.arity if is_one_shape else call
+            shapes = list(map(tuple, given))
             name = "_and_".join("x".join(map(str, shape)) or "scalar" for shape in dict.fromkeys(shapes))
             _require_valid(base, shapes, attributes, self._dtypes(base)[0])
             layouts[f"shape_{name}"] = [Layout(shapes, attributes)]

@@ -96,6 +96,8 @@ class Op:
     # How many derivatives to judge against differences of the formula, where `derivatives` has none.
     differentiable: Literal[0, 1, 2] = 0
     varying_output: int = 0
+    # A sound gradient may be the result over the operand, which rounds even on whole numbers.
+    gradient_divides: bool = False
     # Sample calls on whole arrays: fixed ones by the name of their form, drawn ones, and their families.
     layouts: Mapping[str, Sequence[Layout]] = field(default_factory=dict)
     samples: Samples | None = None
@@ -104,13 +106,16 @@ class Op:
     body: Callable[..., Sequence[int]] | None = None
     # Other meanings that some framework documents, as changes to this record.
     meanings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    # A user's own function for the op, what they allow in place of the budget, and their operands' range.
+    # A user's own function for the op, and what they allow in place of the budget.
     kernel: Callable[..., Any] | None = None
     tolerance: Tolerance | None = None
+    # The range of the operands in its sample calls.
     domain: tuple[float, float] | None = None
     # It has no forms but its layouts.
     only_layouts: bool = False
     devices: int = 1
+    # Its kernel may wait on the thread pool that runs it. Several in one module can deadlock XLA on a CPU.
+    needs_own_module: bool = False
 
     is_transform: ClassVar[bool] = False
 
@@ -241,6 +246,13 @@ class Elementwise(Op):
     # Also run on mixed dtypes. "inexact" says that integers become floats first.
     promotes: Literal["plain", "inexact"] | None = None
 
+    def __post_init__(self) -> None:
+        if self.differentiable and self.samples is None:
+            object.__setattr__(self, "samples", Samples(self._same_shapes, longest=0, maps=False))
+
+    def _same_shapes(self, d: Draw, shape: Shape) -> Layout:
+        return Layout([shape] * self.arity, families=["unit"])
+
     def dtypes_of_operands(self, dtype: DType) -> list[DType]:
         return [self.operand_dtypes.get(position, dtype) for position in range(self.arity)]
 
@@ -296,7 +308,9 @@ class Lanes:
 
 
 def along_an_axis(d: Draw, shape: Shape) -> Layout:
-    return Layout([shape], {"axis": d.axes(shape, 2) if d.variant == "several_axes" else d.axis(shape)})
+    return Layout(
+        [shape], {"axis": d.axes(shape, min(2, len(shape))) if d.variant == "several_axes" else d.axis(shape)}
+    )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -4,15 +4,26 @@ from opgauge.errors import UsageError, unknown_name
 from opgauge.table import (
     activations,
     arithmetic,
-    arraywise,
+    bits,
     bitwise,
     chains,
+    collectives,
     comparison,
+    control,
+    convolution,
+    indexing,
     lanewise,
+    layers,
+    linear_algebra,
+    movement,
+    products,
     representation,
+    scattering,
     special,
+    spectra,
     transcendental,
     transforms,
+    windows,
 )
 from opgauge.table.record import BY_NAME, Op
 from opgauge.table.spellings import ALIASES
@@ -27,7 +38,18 @@ _FAMILIES = (
     activations,
     chains,
     lanewise,
-    arraywise,
+    movement,
+    indexing,
+    scattering,
+    products,
+    convolution,
+    windows,
+    layers,
+    spectra,
+    linear_algebra,
+    control,
+    bits,
+    collectives,
 )
 OPS: dict[str, Op] = {op.name: op for family in _FAMILIES for op in family.OPS}
 BY_NAME.update(OPS | {op.name: op for op in transforms.OPS})

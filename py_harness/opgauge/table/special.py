@@ -127,7 +127,7 @@ def _entr(m: Any, x: Array) -> Any:
 
 # fmt: off
 OPS = (
-    Elementwise("erf", lambda m, x: m.erf(x), FLOATS, _HARD, derivatives=[_erf_slope]),
+    Elementwise("erf", lambda m, x: m.erf(x), FLOATS, _HARD, derivatives=[_erf_slope], differentiable=2),
     Elementwise("erfc", lambda m, x: m.erfc(x), FLOATS, _HARD,
                 derivatives=[lambda m, x: -_erf_slope(m, x)]),
     Elementwise("erfinv", lambda m, x: m.erfinv(x), landmarks=(-1, 1), slope_scale=_inverse_slope_scale,
@@ -164,8 +164,9 @@ OPS = (
     # SciPy and NumPy give NaN at infinity, where the limit is infinite.
     Elementwise("i0", lambda m, x: _unscaled(m, m.i0e(x), x), free=lambda m, x: m.isinf(x),
                 derivatives=[lambda m, x: _unscaled(m, m.i1e(x), x)]),
-    Elementwise("i1", lambda m, x: _unscaled(m, m.i1e(x), x), free=lambda m, x: m.isinf(x), free_sign=always),
-    Elementwise("i0e", lambda m, x: m.i0e(x)),
-    Elementwise("i1e", lambda m, x: m.i1e(x), free_sign=always),
+    Elementwise("i1", lambda m, x: _unscaled(m, m.i1e(x), x), free=lambda m, x: m.isinf(x), free_sign=always,
+                differentiable=1),
+    Elementwise("i0e", lambda m, x: m.i0e(x), differentiable=1),
+    Elementwise("i1e", lambda m, x: m.i1e(x), free_sign=always, differentiable=1),
 )
 # fmt: on

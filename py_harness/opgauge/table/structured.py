@@ -23,16 +23,18 @@ class Structured(Op):
     coarse_products: float = 0.0
     # The formula takes NumPy's arrays only, so float64 has the last word.
     float64_only: bool = False
+    # The results' shapes come from the formula on zeros, or with this first operand where zeros will not do.
+    stand_in: Callable[[Shape], Array] | None = None
 
     def shapes(self, operands: Sequence[Typed], attributes: Attributes) -> list[Shape]:
         from opgauge.numerics.fast import FastMath
 
-        ones = [
-            np.broadcast_to(each.dtype.widen(np.ones((), each.dtype.numpy)), each.shape) for each in operands
-        ]
+        zeros = [np.broadcast_to(x.dtype.widen(np.zeros((), x.dtype.numpy)), x.shape) for x in operands]
+        if self.stand_in:
+            zeros[0] = self.stand_in(operands[0].shape)
         try:
             with np.errstate(all="ignore"):
-                values = self.values(FastMath(self.dtype_for(operands)), ones, attributes)
+                values = self.values(FastMath(self.dtype_for(operands)), zeros, attributes)
         except IndexError as error:
             raise ValueError(str(error)) from error
         return [value.shape for value in values]

@@ -7,11 +7,12 @@ from typing import ClassVar
 
 from rich.console import Console
 
-from opgauge.cases.drawn import LARGE_FORMS
+from opgauge.cases.drawn import LARGE_FORMS, drawn_forms, usual_dtype
 from opgauge.cases.forms import dtypes_of, forms_of
-from opgauge.dtypes import BY_NAME, FLOAT32, INT32
+from opgauge.dtypes import BY_NAME, FLOAT32, INT32, DType
 from opgauge.engines.registry import EngineSpec
 from opgauge.expectations import Expectations, load
+from opgauge.program import Feature
 from opgauge.reports.summary import print_summary
 from opgauge.results.combine import combine
 from opgauge.results.model import FORMAT, CaseResult, Results
@@ -21,6 +22,7 @@ from opgauge.runner.execute import takes_all_forms
 from opgauge.runner.selection import Selection
 from opgauge.runner.workers import Workers
 from opgauge.sweep.plan import pieces_of, run_pieces
+from opgauge.table.record import Op
 from opgauge.table.registry import OPS
 from opgauge.testing.backends import current_backend, current_plugin
 from opgauge.testing.base import BackendTestCase
@@ -36,6 +38,14 @@ def op_table_pairs(promotion: bool = False) -> list[tuple[str, str, str]]:
         for op in OPS.values()
         for dtype in dtypes_of(op, frozenset(["jax_promotion"] if promotion else []))
     ]
+
+
+def _nightly_forms(op: Op, dtype: DType, features: frozenset[Feature]) -> list[str]:
+    """The large forms, and on an engine that compiles, the constant and drawn forms of the rarer dtypes."""
+    if "any_shape" in features or dtype in (usual_dtype(op), FLOAT32):
+        return list(LARGE_FORMS)
+    constant = [form for form in forms_of(op, dtype, features) if form.startswith("constant_")]
+    return [*LARGE_FORMS, *drawn_forms(op, dtype, features, 0), *([] if dtype == INT32 else constant)]
 
 
 class OpTableTestCase(BackendTestCase):
@@ -57,12 +67,11 @@ class OpTableTestCase(BackendTestCase):
         cls._workers.wait_for_engine()
 
     def assert_pair_is_right(self, op: str, dtype: str) -> None:
-        """Presubmit leaves out the large forms, and a compiling engine's constants of the rarer dtypes."""
-        forms = list(forms_of(OPS[op], BY_NAME[dtype], self._workers.features))
-        is_costly = "any_shape" not in self._workers.features and BY_NAME[dtype] not in (FLOAT32, INT32)
-        if not takes_all_forms():
-            forms = [form for form in forms if form not in LARGE_FORMS]
-            forms = [form for form in forms if not (is_costly and form.startswith("constant_"))]
+        record, of, features = OPS[op], BY_NAME[dtype], self._workers.features
+        left_out = () if takes_all_forms() else _nightly_forms(record, of, features)
+        forms = [form for form in forms_of(record, of, features) if form not in left_out]
+        if not forms:
+            self.skipTest("left to the nightly tier")
         self._assert_nothing_unexpected(run_batches(self._workers, [Batch(op, dtype, tuple(forms))]))
 
     def assert_sweep_is_right(self, op: str, dtype: str) -> None:

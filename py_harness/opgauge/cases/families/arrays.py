@@ -1,6 +1,8 @@
 """Families of whole arrays."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -12,15 +14,15 @@ from opgauge.oracle.answer import exact_range
 from opgauge.program import Shape
 
 _LARGEST_WHOLE = 7
+_LARGE = 4096
 # These put a special value in one element of the first operand, and ordinary values everywhere else.
 _LONE_VALUES = {"one_nan": math.nan, "one_infinity": math.inf, "one_minus_infinity": -math.inf}
-_OF_ANY_DTYPE = ("whole", "unit", "offset")
 
 
 def has_family(dtype: DType, family: str) -> bool:
     if family in _LONE_VALUES:
         return dtype.kind == "float" and (dtype.has_infinity or family == "one_nan")
-    return family in _OF_ANY_DTYPE or family in families_of(dtype, 0)
+    return family in OF_ANY_DTYPE or family == "whole" or family in families_of(dtype, 0)
 
 
 def mixed_with_typical(
@@ -28,6 +30,8 @@ def mixed_with_typical(
 ) -> Array:
     values = families_of(dtype, seed)
     typical = rng.choice(values["typical"], shape)
+    if family == "typical" and typical.size > _LARGE:
+        return typical
     return np.where(rng.random(shape) < share, rng.choice(values[family], shape), typical)
 
 
@@ -62,11 +66,34 @@ def offset_values(rng: np.random.Generator, dtype: DType, shape: Shape) -> Array
     return np.asarray(values).astype(dtype.numpy)
 
 
+def near_one(rng: np.random.Generator, dtype: DType, shape: Shape) -> Array:
+    """So near that the product of them all stays in range."""
+    return as_dtype(1 + rng.uniform(-1, 1, shape) / math.sqrt(math.prod(shape) + 16), dtype)
+
+
+def _one_differs(usual: int, rng: np.random.Generator, dtype: DType, shape: Shape) -> Array:
+    values = np.full(shape, usual, dtype.numpy)
+    values.flat[_lone_place(rng, values.size)] = 1 - usual
+    return values
+
+
+def _lone_place(rng: np.random.Generator, size: int) -> int:
+    """Kernels treat the end of an array apart, so that is where it is half of the time."""
+    return int(-1 - rng.integers(0, size if rng.random() < 0.5 else min(size, 4)))
+
+
+OF_ANY_DTYPE: dict[str, Callable[[np.random.Generator, DType, Shape], Array]] = {
+    "unit": unit_values,
+    "offset": offset_values,
+    "near_one": near_one,
+    "one_zero": partial(_one_differs, 1),
+    "one_nonzero": partial(_one_differs, 0),
+}
+
+
 def with_lone_value(rng: np.random.Generator, values: Array, family: str) -> Array:
-    """Kernels treat the end of an array apart, so that is where it stands half of the time."""
     if family not in _LONE_VALUES or not values.size:
         return values
     values = np.array(values)
-    reach = values.size if rng.random() < 0.5 else min(values.size, 4)
-    values.flat[-1 - rng.integers(0, reach)] = _LONE_VALUES[family]
+    values.flat[_lone_place(rng, values.size)] = _LONE_VALUES[family]
     return values

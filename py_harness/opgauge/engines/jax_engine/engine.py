@@ -38,6 +38,7 @@ class JaxEngine(Engine):
             self.close()
             raise
         self._compiled = 0
+        self.is_backend = plugin is not None
         self.device = description(self._devices[0])
         self.flushes = XLA_FLUSHES[backend]
         self.meanings = {**MEANINGS[backend], **self.meanings}
@@ -87,4 +88,4 @@ class JaxEngine(Engine):
 
     def _lower(self, calls: Sequence[Call]) -> Any:
         with jax.default_device(self._devices[0]):
-            return lowered(calls, self.spelling)
+            return lowered(calls, lambda call: self.spelling)

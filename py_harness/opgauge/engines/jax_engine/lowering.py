@@ -47,9 +47,13 @@ def traceable(call: Call, function: Function) -> Function:
     return apply
 
 
-def lowered(calls: Sequence[Call], spelling: Callable[[str], Function], platform: str | None = None) -> Any:
+def lowered(
+    calls: Sequence[Call],
+    spelling_for: Callable[[Call], Callable[[str], Function]],
+    platform: str | None = None,
+) -> Any:
     """One module, whose `main` takes all the calls' parameters and gives all their outputs."""
-    main = joined_function(calls, [traceable(call, call.function(spelling)) for call in calls])
+    main = joined_function(calls, [traceable(call, call.function(spelling_for(call))) for call in calls])
     shapes = [
         jax.ShapeDtypeStruct(each.shape, each.dtype.numpy) for call in calls for each in call.parameters
     ]

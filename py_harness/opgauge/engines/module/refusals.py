@@ -8,6 +8,7 @@ REFUSALS = (
     Refusal("TypeError", r"No loop matching the specified signature"),
     Refusal("UFuncTypeError", r"ufunc '\w+' did not contain a loop"),
     Refusal("TypeError", r"array type \w+ is unsupported in linalg"),
+    Refusal("TypeError", r"invalid data type for einsum"),
     # array-api-strict.
     Refusal("TypeError", r"Only .* dtypes are allowed in \w+"),
     Refusal("TypeError", r"The Array API standard stipulates"),

@@ -31,13 +31,18 @@ _REFUSALS = (
     Refusal("TypeError", r"Invalid dtype \S+ in \S+ Expected one of"),
     Refusal("TypeError", r"Error while casting from dtype .* Cast \w+ to \w+ is not supported"),
     Refusal("TypeError", r"\w+ must be a (floating point|numeric) tensor|Expected numeric"),
+    Refusal("ValueError", r"Tensor conversion requested dtype bool for Tensor with dtype"),
     Refusal("LookupError", r"No gradient defined for operation|gradient registry has no entry for"),
 )
 # A graph's error wraps the kernel's in a Python stack, and has it on the last line.
 _GRAPH_ERROR = re.compile(r"Graph execution error:.*\n(?!\s)(.+)", re.DOTALL)
+# So does an error that passes through AutoGraph, as in `tf.vectorized_map`.
+_IN_USER_CODE = re.compile(r"in user code:.*?\n    (\w+): ([^\n]*)", re.DOTALL)
 
 
 def is_tensorflow_refusal(error: Exception) -> bool:
     if isinstance(error, tf.errors.OpError) and (wrapped := _GRAPH_ERROR.match(error.message)):
         error = type(error)(None, None, wrapped[1])
+    elif wrapped := _IN_USER_CODE.match(str(error)):
+        return any(wrapped[1] == name and re.match(opening, wrapped[2]) for name, opening in _REFUSALS)
     return is_refusal(error, _REFUSALS)

@@ -5,6 +5,7 @@ from typing import Any
 import tensorflow as tf
 
 from opgauge.engines.spelling import Spelling, Spellings
+from opgauge.engines.tensorflow import structured
 from opgauge.table.activations import LEAKY_SLOPE
 
 # What TensorFlow documents where that is not NumPy's meaning.
@@ -12,6 +13,8 @@ MEANINGS = {
     "angle": "pi below zero, else 0",
     "astype": "the real part alone",
     "bitwise_count": "ones in two's complement",
+    "eigh": "the lower triangle alone",
+    "eigvalsh": "the lower triangle alone",
     "floor_divide": "floor of the rounded quotient",
 }
 
@@ -35,12 +38,10 @@ _RENAMED_IN_MATH = {
     "log_expit": "log_sigmoid",
     "power": "pow",
     "remainder": "floormod",
+    "std": "reduce_std",
     "var": "reduce_variance",
+    "cumlogsumexp": "cumulative_logsumexp",
 }
-
-
-def _pad(x: Any, fill: Any = None, *, pad_width: Any) -> Any:
-    return tf.pad(x, pad_width) if fill is None else tf.pad(x, pad_width, constant_values=fill)
 
 
 def _clip(x: Any, low: Any, high: Any) -> Any:
@@ -89,10 +90,11 @@ def _vmap(*operands: Any, body: Any, axes: Any) -> Any:
     )
 
 
-_IN_NN = "relu relu6 elu selu silu gelu softmax"
+_IN_NN = "relu relu6 elu selu silu gelu softmax log_softmax"
 _IN_BITWISE = "bitwise_and bitwise_or bitwise_xor invert left_shift right_shift"
-_AT_TOP = "complex matmul ones_like reshape sort squeeze unstack where zeros_like"
+_AT_TOP = "complex ones_like sort where zeros_like"
 _TABLE: dict[str, Spelling] = {
+    **structured.TABLE,
     **{name: f"tf.math.{name}" for name in _SAME_IN_MATH.split()},
     **{name: f"tf.math.{theirs}" for name, theirs in _RENAMED_IN_MATH.items()},
     **{name: f"tf.nn.{name}" for name in _IN_NN.split()},
@@ -102,18 +104,13 @@ _TABLE: dict[str, Spelling] = {
     "astype": lambda x, dtype: tf.cast(x, dtype.name),
     "bitwise_count": lambda x: tf.raw_ops.PopulationCount(x=x),
     "clip": _clip,
-    "concatenate": lambda *arrays, axis: tf.concat(arrays, axis),
-    "flip": lambda x, axis: tf.reverse(x, [axis]),
     "fmod": "tf.truncatemod",
     "forward": _forward,
     "leaky_relu": lambda x: tf.nn.leaky_relu(x, LEAKY_SLOPE),
-    "pad": _pad,
+    "norm": lambda x, axis: tf.math.real(tf.math.reduce_euclidean_norm(x, axis)),
     "reverse": _reverse,
     "select_n": _select_n,
-    "stack": lambda *arrays, axis: tf.stack(arrays, axis),
-    "take": lambda x, indices, axis: tf.gather(x, indices, axis=axis),
     "top_k": "tf.math.top_k",
-    "transpose": lambda x, axes: tf.transpose(x, axes),
     "truncate_divide": "tf.truncatediv",
     "vmap": _vmap,
 }
