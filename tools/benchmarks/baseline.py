@@ -1,4 +1,4 @@
-"""The usual kind of op test: a few normal random values, NumPy at the same precision, JAX's tolerances."""
+"""The usual op test: a few random and special values, NumPy at the same precision, JAX's tolerances."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from opgauge.cases.call import Call
+from opgauge.cases.forms import forms_of
 from opgauge.dtypes import ALL, Array, DType, dtype_of
 from opgauge.engines.base import Engine
 from opgauge.engines.module import ModuleEngine
 from opgauge.numerics.rounding import as_dtype
 from opgauge.program import Parameter
 from opgauge.table.record import Conversion, Elementwise, Lanewise, Mode, Op
-from opgauge.table.structured import Structured
 from opgauge.table.transforms import differentiated
 from opgauge.testing.exact_engine import ExactEngine
 
@@ -20,6 +20,8 @@ from opgauge.testing.exact_engine import ExactEngine
 _TOLERANCE = {"bfloat16": 1e-2, "float16": 1e-3, "float32": 1e-6, "float64": 1e-15}
 _GRADIENT_TOLERANCE = {"float32": 2e-3, "float64": 1e-5}
 _SHAPES = ((), (4,), (3, 4))
+# JAX's random generators mix these in, and its tests of special values add the dtype's extremes.
+_SPECIALS = (0.0, -0.0, 1.0, -1.0, np.inf, -np.inf, np.nan)
 
 
 def baseline_catches(faulty: Engine, op: Op, dtype: DType) -> bool:
@@ -48,10 +50,13 @@ def _is_close(got: Array, want: Array, call: Call) -> bool:
 
 
 def _tests(op: Op, dtype: DType, rng: np.random.Generator) -> Iterator[tuple[Call, list[Array]]]:
-    def test(shapes: Any, mode: Mode | None = None, **attributes: Any) -> tuple[Call, list[Array]]:
+    def test(
+        shapes: Any, mode: Mode | None = None, special: bool = False, **attributes: Any
+    ) -> tuple[Call, list[Array]]:
         dtypes = op.dtypes_of_operands(dtype) if isinstance(op, Elementwise) else []
         dtypes += [dtype] * (len(shapes) - len(dtypes))
         operands = [_normal(rng, shape, each) for shape, each in zip(shapes, dtypes, strict=True)]
+        operands = [_with_specials(rng, each) for each in operands] if special else operands
         parameters = list(map(Parameter.like, operands))
         program = op.program(parameters[:-1] if mode else parameters, attributes)
         return differentiated(program, mode, 0) if mode else program, operands
@@ -61,13 +66,25 @@ def _tests(op: Op, dtype: DType, rng: np.random.Generator) -> Iterator[tuple[Cal
     elif isinstance(op, Elementwise):
         yield from (test([shape] * op.arity) for shape in _SHAPES)
         yield test([(3, 1), (1, 4), (3, 4)][: op.arity])
+        yield test([(16, 16)] * op.arity, special=True)
         if op.derivatives and dtype.real.bits > 16 and op.result(dtype) == dtype and dtype.is_inexact:
             yield from (test([(3, 4)] * (op.arity + 1), mode) for mode in op.modes)
     elif isinstance(op, Lanewise):
-        yield from (test([(3, 4)], axis=axis) for axis in (0, 1))
-    elif isinstance(op, Structured):
-        layout = next(iter(op.layouts.values()))[0]
-        yield test([(3, 4), (4, 3)] if op.budget.accumulates else layout.shapes, **layout.attributes)
+        yield from (
+            test([(3, 4)], special=special, axis=axis) for axis in (0, 1) for special in (False, True)
+        )
+    else:
+        # Valid attributes and indices are hard to come by, so these ops get a small call of the suite's.
+        trial = next(iter(forms_of(op, dtype, frozenset()).values()))()[0]
+        yield trial.program, [feed[0, ...] for feed in trial.feeds]
+
+
+def _with_specials(rng: np.random.Generator, values: Array) -> Array:
+    dtype = dtype_of(values)
+    if not dtype.is_inexact:
+        return values
+    specials = as_dtype(rng.choice([*_SPECIALS, dtype.max, -dtype.max, dtype.tiny], values.shape), dtype)
+    return np.where(rng.random(values.shape) < 0.5, specials, values)
 
 
 def _normal(rng: np.random.Generator, shape: tuple[int, ...], dtype: DType) -> Array:

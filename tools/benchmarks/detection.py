@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from opgauge.cases.call import Call
+from opgauge.cases.drawn import LARGE_FORMS
+from opgauge.cases.forms import forms_of
 from opgauge.dtypes import BY_NAME, Array
 from opgauge.results.model import ON_ELEMENTS
 from opgauge.runner.execute import run_forms
@@ -37,7 +39,11 @@ class FaultyEngine(ExactEngine):
 
 def opgauge_catches(fault: Fault) -> bool:
     """Only a wrong value counts: an error might come from the planted kernel itself."""
-    cases = run_forms(FaultyEngine(fault), OPS[fault.op], BY_NAME[fault.dtype])
+    engine, op, dtype = FaultyEngine(fault), OPS[fault.op], BY_NAME[fault.dtype]
+    forms = forms_of(op, dtype, engine.features)
+    # Most faults show before the large forms have to run.
+    stages = ([form for form in forms if (form in LARGE_FORMS) == is_large] for is_large in (False, True))
+    cases = (case for stage in stages for case in run_forms(engine, op, dtype, stage))
     return any(finding.kind in ON_ELEMENTS for case in cases for finding in case.findings)
 
 

@@ -87,6 +87,23 @@ def _textbook_divide(r: Array, x: Array, y: Array) -> Any:
     return np.where(np.isfinite(r), x * np.conj(y) / (y.real * y.real + y.imag * y.imag), r)
 
 
+def _zero_where(is_hit: Callable[..., Any]) -> Callable[..., Any]:
+    """`is_hit` takes the result, the operands and the attributes."""
+    return lambda r, *operands, **attributes: np.where(is_hit(r, *operands, **attributes), 0, r)
+
+
+def _is_last(r: Array, axis: int) -> Any:
+    return np.indices(r.shape)[axis] == r.shape[axis] - 1
+
+
+def _last_update_wins(r: Array, x: Array, starts: Array, updates: Array, mode: str = "in_range") -> Any:
+    if mode != "in_range":
+        return r
+    wrong = np.array(x)
+    wrong[tuple(starts.T)] += updates
+    return wrong
+
+
 # fmt: off
 FAULTS = (
     Fault("exp 8 ULP off", "exp", "float32", lambda r, x: _off_by(8, r)),
@@ -191,5 +208,32 @@ FAULTS = (
     Fault("pad loses a fill of -0", "pad", "float32", lambda r, x, *fill, pad_width: r + 0 if fill else r),
     Fault("where by arithmetic", "where", "float32", lambda r, c, x, y: c * x + ~c * y),
     Fault("matmul at bfloat16 precision", "matmul", "float32", lambda r, x, y: _bfloat16(x) @ _bfloat16(y)),
+    # Faults of size.
+    Fault("matmul gives zeros from 20 rows up", "matmul", "float32",
+          _zero_where(lambda r, x, y: x.ndim > 1 and x.shape[-2] >= 20)),
+    Fault("matmul drops the term past a tile of 64", "matmul", "float32",
+          lambda r, x, y: x[..., :-1] @ y[..., :-1,
+                                          :] if y.ndim > 1 and x.shape[-1] % 64 == 1 < x.shape[-1] else r),
+    Fault("min drops a NaN in a long vector", "min", "float32",
+          lambda r, x, axis: np.fmin.reduce(x, axis) if x.size >= 4096 else r),
+    Fault("transpose loses the edge of a large array", "transpose", "float32",
+          _zero_where(lambda r, x, axes: r.ndim == 2 and r.shape[-1] > 256 and _is_last(r, -1))),
+    Fault("take cuts indices to 8 bits", "take", "float32",
+          lambda r, x, at, axis, mode="in_range": x.take(at % 256, axis) if mode == "in_range" else r),
+    Fault("fft wrong at long odd lengths", "fft", "complex64",
+          lambda r, x, count: np.conj(r) if x.shape[-1] > 100 and x.shape[-1] % 2 else r),
+    # Faults of structure.
+    Fault("dilated convolution loses its last row", "conv", "float32",
+          _zero_where(lambda r, x, kernel, kernel_dilation=(1,), **others:
+                      max(kernel_dilation) > 1 and _is_last(r, 1))),
+    Fault("max_pool pads with zero", "max_pool", "float32",
+          lambda r, x, padding, **others: r if padding == "VALID" else np.where(_is_last(r, 1),
+                                                                                np.maximum(r, 0), r)),
+    Fault("scatter_add keeps one of repeated updates", "scatter_add", "int32", _last_update_wins),
+    Fault("dynamic_slice does not clamp", "dynamic_slice", "int32",
+          _zero_where(lambda r, x, starts, sizes, mode=None: (starts + sizes > x.shape).any())),
+    Fault("qr loses a tiny matrix", "qr", "float32", _zero_where(lambda r, a: abs(a).max() < 1e-20)),
+    Fault("while_loop runs once where it must not", "while_loop", "int32",
+          lambda r, x, y, start, stop, step, body: r + y if start >= stop else r),
 )
 # fmt: on

@@ -22,3 +22,10 @@ def test_a_missing_lowering_is_unsupported(tmp_path):
 
 def test_it_does_not_stand_in_for_another_backend(tmp_path):
     assert "not on a gpu" in opgauge("run --engine iree --backend gpu --op abs", cwd=tmp_path, status=2)
+
+
+def test_the_gradient_of_a_pool_names_its_blocker(tmp_path):
+    told = opgauge(
+        "run --engine iree --op max_pool,exp --dtype f32 --form reverse", cwd=tmp_path, status=None
+    )
+    assert "select_and_scatter: 1 case" in told

@@ -8,6 +8,7 @@ from opgauge.dtypes import FLOAT32, FLOAT64
 from opgauge.engines.base import Unsupported
 from opgauge.engines.registry import EngineSpec
 from opgauge.engines.stablehlo import StableHloEngine
+from opgauge.reports.blockers import blockers
 from opgauge.runner.execute import run_forms
 from opgauge.table.registry import OPS
 
@@ -65,3 +66,17 @@ def test_writing_a_module_leaves_the_64_bit_flag_alone():
     before = jax.config.jax_enable_x64
     assert "3xf64" in module_of([OPS["sin"].program([Parameter.like(np.zeros(3))])])
     assert jax.config.jax_enable_x64 == before
+
+
+@pytest.mark.parametrize("message", ["cannot legalize 'stablehlo.select_and_scatter'", "cannot compile"])
+def test_the_op_that_blocks_a_backend_is_named(xla, message):
+    def without_it(text):
+        if "stablehlo.select_and_scatter" in text:
+            raise Unsupported(message)
+        return text
+
+    cases = run_forms(OnXla(xla, without_it), OPS["max_pool"], FLOAT32, ["valid", "reverse"])
+    cases += run_forms(OnXla(xla), OPS["avg_pool"], FLOAT32, ["reverse"])
+    blocked = {op: [case.id for case in of_op] for op, of_op in blockers(cases)}
+    assert blocked["select_and_scatter"] == ["max_pool/float32/reverse"]
+    assert "reduce_window" not in blocked

@@ -1,6 +1,7 @@
 import pytest
 
-from opgauge.cases.forms import dtypes_of
+from opgauge.cases.drawn import LARGE_FORMS
+from opgauge.cases.forms import dtypes_of, forms_of
 from opgauge.dtypes import FLOAT32
 from opgauge.runner.execute import run_forms
 from opgauge.table.registry import OPS
@@ -8,7 +9,7 @@ from opgauge.testing.exact_engine import ExactEngine, FlushingEngine
 
 
 def pairs(engine):
-    """Presubmit takes float32 and, in turn, one other dtype of each op."""
+    """Presubmit takes float32 and, in turn, one other dtype of each op, but not the large forms."""
     for turn, op in enumerate(OPS.values()):
         dtypes = dtypes_of(op, engine.features)
         if engine.flushes:
@@ -16,14 +17,16 @@ def pairs(engine):
         quick = {dtypes[turn % len(dtypes)]} | (set() if engine.flushes else {FLOAT32})
         for dtype in dtypes:
             marks = () if dtype in quick else pytest.mark.nightly
-            yield pytest.param(
-                engine, op, dtype, marks=marks, id=f"{type(engine).__name__}-{op.name}-{dtype}"
-            )
+            name = f"{type(engine).__name__}-{op.name}-{dtype}"
+            yield pytest.param(engine, op, dtype, False, marks=marks, id=name)
+            if not set(LARGE_FORMS).isdisjoint(forms_of(op, dtype, engine.features)):
+                yield pytest.param(engine, op, dtype, True, marks=pytest.mark.nightly, id=f"{name}-large")
 
 
-@pytest.mark.parametrize(("engine", "op", "dtype"), [*pairs(ExactEngine()), *pairs(FlushingEngine())])
-def test_an_engine_that_is_right_gets_no_finding(engine, op, dtype):
-    cases = run_forms(engine, op, dtype)
+@pytest.mark.parametrize(("engine", "op", "dtype", "large"), [*pairs(ExactEngine()), *pairs(FlushingEngine())])
+def test_an_engine_that_is_right_gets_no_finding(engine, op, dtype, large):
+    forms = [form for form in forms_of(op, dtype, engine.features) if (form in LARGE_FORMS) == large]
+    cases = run_forms(engine, op, dtype, forms)
     assert [(case.id, case.findings) for case in cases if case.status != "pass"] == []
     assert sum(case.values for case in cases) > 0
 

@@ -9,7 +9,7 @@ from given import right_outputs
 from opgauge.cases.case import Case
 from opgauge.cases.pasted import pasted_forms
 from opgauge.dtypes import BFLOAT16, BY_NAME, FLOAT32, FLOAT64
-from opgauge.expectations.reading import read_expectations, shipped_files
+from opgauge.expectations import load
 from opgauge.judge.findings import Tally
 from opgauge.judge.verdicts import Rules
 from opgauge.table.registry import OPS
@@ -76,11 +76,11 @@ def as_result(trial, text):
     return np.broadcast_to(from_text(text, trial.program.output_types[0].dtype), trial.positions.shape).copy()
 
 
-def findings_on(row, text):
+def result_of(row, text):
     case, trial = trial_of(row)
     tally = Tally(case, Rules(frozenset([BFLOAT16, FLOAT32, FLOAT64])))
     tally.add(trial, [as_result(trial, text)])
-    return tally.result().findings
+    return tally.result()
 
 
 @each_of(WRONG)
@@ -90,22 +90,16 @@ def test_the_oracle_gives_the_right_value(row):
     np.testing.assert_allclose(
         right_outputs(trial)[0], right, rtol=2e-7 if right.real.itemsize < 8 else 3e-16
     )
-    assert findings_on(row, row.right) == []
+    assert result_of(row, row.right).findings == []
 
 
 @each_of(WRONG)
-def test_the_judge_rejects_it_and_a_default_run_has_found_its_kind(row):
-    kinds = {finding.kind for finding in findings_on(row, row.got)}
+def test_the_judge_rejects_it_and_a_default_run_has_found_it(row):
     # The shipped expectations are what a default run finds, and the suites keep them so.
-    shipped = {
-        each.kind
-        for expectation in read_expectations(shipped_files()[row.engine]).expectation
-        for each in expectation.findings
-        if tuple(row.case.split("/")) in each.case_keys()
-    }
-    assert kinds and kinds <= shipped
+    result = result_of(row, row.got)
+    assert (result.status, load(row.engine, "cpu").apply(result).status) == ("fail", "known")
 
 
 @each_of(BY_DESIGN)
 def test_what_is_by_design_is_no_finding(row):
-    assert findings_on(row, row.got) == []
+    assert result_of(row, row.got).findings == []
