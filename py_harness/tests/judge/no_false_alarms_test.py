@@ -23,7 +23,9 @@ def pairs(engine):
                 yield pytest.param(engine, op, dtype, True, marks=pytest.mark.nightly, id=f"{name}-large")
 
 
-@pytest.mark.parametrize(("engine", "op", "dtype", "large"), [*pairs(ExactEngine()), *pairs(FlushingEngine())])
+@pytest.mark.parametrize(
+    ("engine", "op", "dtype", "large"), [*pairs(ExactEngine()), *pairs(FlushingEngine())]
+)
 def test_an_engine_that_is_right_gets_no_finding(engine, op, dtype, large):
     forms = [form for form in forms_of(op, dtype, engine.features) if (form in LARGE_FORMS) == large]
     cases = run_forms(engine, op, dtype, forms)
