@@ -114,6 +114,12 @@ def example_order(occurrence: Occurrence) -> tuple[object, ...]:
     return not finding.ordinary, rank, is_awkward, case.form != "array", error, case.id, finding.family
 
 
+def _plain_order(occurrence: Occurrence) -> tuple[object, ...]:
+    """Like `example_order`, but within a kind the shortest inputs go before the largest error."""
+    order = example_order(occurrence)
+    return *order[:3], sum(map(len, shown_element(occurrence.finding).inputs)), *order[3:]
+
+
 class Lead(NamedTuple):
     """The finding that stands for a fault, and the fault's `ordinary_share` in that finding's case."""
 
@@ -122,13 +128,13 @@ class Lead(NamedTuple):
 
     @property
     def order(self) -> tuple[object, ...]:
-        return *importance(self.share, self.occurrence.case.dtype), *example_order(self.occurrence)
+        return *importance(self.share, self.occurrence.case.dtype), *_plain_order(self.occurrence)
 
 
 def lead_of(occurrences: Sequence[Occurrence]) -> Lead:
     """Taken from the commonest dtype in which the fault is ordinary, and about as wide as in any such."""
     by_case = bucketed(occurrences, lambda each: id(each.case))
-    leads = [Lead(min(of_case, key=example_order), ordinary_share(of_case)) for of_case in by_case.values()]
+    leads = [Lead(min(of_case, key=_plain_order), ordinary_share(of_case)) for of_case in by_case.values()]
     leads = [lead for lead in leads if lead.share and lead.occurrence.case.dtype in _COMMON_DTYPES] or leads
     widest = max(lead.share for lead in leads)
     wide = (lead for lead in leads if lead.share >= widest / _ABOUT_AS_WIDE)
