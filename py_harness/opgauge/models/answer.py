@@ -26,7 +26,9 @@ def answer_lines(verdict: Verdict) -> list[str]:
     if verdict.outputs:
         lines.append(_share(verdict))
     # The kinds of one fault come from the same op, so the commonest stands for them.
-    for alike in bucketed(verdict.findings, lambda each: (each.case.id, each.finding.reason)).values():
+    for alike in bucketed(
+        verdict.findings, lambda each: (each.case.id, *each.finding.ops, each.finding.reason)
+    ).values():
         lines += _fault(verdict, max(alike, key=lambda each: each.finding.count))
     if verdict.lacking:
         fate = (
@@ -61,9 +63,9 @@ def _headline(verdict: Verdict) -> str:
 
 
 def _outputs(outputs: Sequence[Measurement]) -> Iterator[str]:
-    def urgency(at: int) -> tuple[bool, float]:
+    def urgency(at: int) -> tuple[bool, bool, float]:
         output = outputs[at]
-        return not output.wrong, -output.largest_error / (output.largest_allowed or 1)
+        return not output.wrong, output.judged > 0, -output.largest_error / (output.largest_allowed or 1)
 
     shown = sorted(sorted(range(len(outputs)), key=urgency)[:_MOST_OUTPUTS])
     for at in shown:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from opgauge.table.record import Due
 # An op that rounds at all is moved by up to this many ULPs, four times what rounding to nearest does. So a
 # value that an engine may put on the other side of a step gets there in some run too.
 _LEAST_ULPS = 2.0
+# An op that is less accurate on the engine is moved as much further. Rounding to nearest errs by 0.29 ULP.
+_REACH_PER_ERROR = _LEAST_ULPS / 0.29
 # The part of a move that all of a result's elements share, since an approximation may be biased.
 _SHARED = 0.5
 # Engines split a long sum of narrow floats, so its error stops growing at about this many terms.
@@ -28,36 +30,40 @@ class Freedom:
 
     backend: str = "cpu"
     flushes: frozenset[DType] = frozenset()
-    # For a step that is within its budget alone, yet further off than usual: by what factor.
-    gains: Mapping[Step, float] = field(default_factory=dict)
+    # For the steps that are right alone: the root mean square of their errors, in units of `Reach.unit`.
+    errors: Mapping[Step, float] = field(default_factory=dict)
 
 
-def reach_of(outcome: Due | Sum, dtype: DType, backend: str) -> Any:
-    """How far a random run moves each element, at most."""
+class Reach(NamedTuple):
+    """For each element: how far a random run moves it at most, and what its error grows in proportion to."""
+
+    usual: Any
+    unit: Any
+
+
+def reach_of(outcome: Due | Sum, dtype: DType, backend: str) -> Reach:
     size = np.abs(finite(outcome.value))
-    least = _LEAST_ULPS * dtype.eps
+    # The mean ULP is three quarters of eps times the value.
+    ulp = 0.75 * dtype.eps
     if isinstance(outcome, Due):
         size = np.maximum(size, finite(np.abs(outcome.scale)))
-        # The mean ULP is three quarters of eps times the value. A zero that is exact stays.
-        reach = (
-            0.75 * max(outcome.ulps * dtype.eps, least) * np.where(size > 0, np.maximum(size, dtype.tiny), 0)
-        )
-        if outcome.ulps > 0.5:
-            return reach
-        is_exact = is_whole(outcome.value) & (size < 2**53) if dtype.real.bits == 64 else True
-        return np.where(is_exact & (on_grid(outcome.value, dtype) == outcome.value), 0, reach)
-    norm = np.sqrt(outcome.of_terms(lambda x: np.square(np.abs(x) if x.dtype.kind == "c" else x)))
+        unit = ulp * np.where(size > 0, np.maximum(size, dtype.tiny), 0)
+        if outcome.ulps <= 0.5:
+            can_tell = is_whole(outcome.value) & (size < 2**53) if dtype.real.bits == 64 else True
+            unit = np.where(can_tell & (on_grid(outcome.value, dtype) == outcome.value), 0, unit)
+        return Reach(max(outcome.ulps, _LEAST_ULPS) * unit, unit)
     # Each addition rounds a partial sum, which grows as the terms' norm or as their total.
+    norm = np.sqrt(outcome.of_terms(lambda x: np.square(np.abs(x) if x.dtype.kind == "c" else x)))
     adding = math.sqrt(outcome.terms) * min(dtype.eps, FLOAT32.eps)
     if outcome.may_add_narrowly:
         adding = max(adding, math.sqrt(min(outcome.terms, _LONGEST_NARROW_SUM)) * dtype.eps)
     coarseness = outcome.coarseness.get(backend, 0)
-    reach = (adding + 2 * coarseness) * (norm + size) + 0.75 * least * np.maximum(
-        size, (norm > 0) * dtype.tiny
+    rounding = _LEAST_ULPS * ulp * np.maximum(size, (norm > 0) * dtype.tiny)
+    is_inexact = (
+        coarseness > 0 or not outcome.is_of_whole_numbers() or outcome.of_terms(np.abs) > exact_range(dtype)
     )
-    if not coarseness and outcome.is_of_whole_numbers():
-        return np.where(outcome.of_terms(np.abs) <= exact_range(dtype), 0, reach)
-    return reach
+    partial_sums = (norm + size) * is_inexact
+    return Reach((adding + 2 * coarseness) * partial_sums + rounding * is_inexact, ulp * partial_sums)
 
 
 class Arithmetic:
@@ -103,7 +109,8 @@ class Random(Arithmetic):
         if not isinstance(outcome, Due | Sum):
             return value
         if dtype.is_inexact and (isinstance(outcome, Sum) or outcome.ulps):
-            reach = reach_of(outcome, dtype, self._freedom.backend) * self._freedom.gains.get(step, 1)
+            usual, unit = reach_of(outcome, dtype, self._freedom.backend)
+            reach = np.maximum(usual, _REACH_PER_ERROR * self._freedom.errors.get(step, 0) * unit)
             noise = self._noise(value.shape)
             if dtype.is_complex:
                 noise = noise + 1j * self._noise(value.shape)

@@ -103,7 +103,7 @@ def findings_of(module: Module, faults: Sequence[Fault]) -> list[Finding]:
 
 
 def _with_piece(module: Module, finding: Finding, fault: Fault) -> Finding:
-    finding = replace(finding, ops=[step.name for step in fault.steps])
+    finding = replace(finding, ops=fault.ops)
     text = module.text_of([fault.piece]) if fault.steps else module.text
     if len(text) + sum(each.nbytes for each in fault.arguments) > _MOST_KEPT_BYTES:
         return finding if len(text) > _MOST_KEPT_BYTES else replace(finding, module=text)
@@ -132,6 +132,13 @@ def _elements(module: Module, fault: Fault, output: int, measurement: Measuremen
     return of_arrays(operands, np.zeros(chosen.sum(), np.intp), *results, length, note=note)
 
 
-def dtype_of_outputs(module: Module) -> DType:
+def whole_case(module: Module) -> CaseResult:
     dtypes = [each.dtype for each in types_of(module.main.outputs)]
-    return next((dtype for dtype in dtypes if dtype.is_inexact), dtypes[0])
+    return new_case(WHOLE, next((dtype for dtype in dtypes if dtype.is_inexact), dtypes[0]))
+
+
+def case_for(module: Module, fault: Fault) -> CaseResult:
+    """The one that its findings belong to."""
+    if len(fault.steps) != 1:
+        return whole_case(module)
+    return new_case(op_of(fault.steps[0]), fault.steps[0].dtype)

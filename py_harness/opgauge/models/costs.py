@@ -23,14 +23,14 @@ class _Erring(Arithmetic):
 
     is_random = True
 
-    def __init__(self, shares: Mapping[Step, float], backend: str) -> None:
-        self._shares, self._backend, self._generator = shares, backend, np.random.default_rng(0)
+    def __init__(self, units: Mapping[Step, float], backend: str) -> None:
+        self._units, self._backend, self._generator = units, backend, np.random.default_rng(0)
 
     def settle(self, outcome: Outcome, dtype: DType, step: Step) -> Array:
         value = super().settle(outcome, dtype, step)
-        if step not in self._shares or not isinstance(outcome, Due | Sum):
+        if step not in self._units or not isinstance(outcome, Due | Sum):
             return value
-        spread = self._shares[step] * reach_of(outcome, dtype, self._backend)
+        spread = self._units[step] * reach_of(outcome, dtype, self._backend).unit
         return np.asarray(value + spread * self._generator.standard_normal(value.shape, np.float32))
 
 
@@ -46,12 +46,12 @@ def costliest(
 ) -> list[tuple[list[Step], float]]:
     """Steps of one op and dtype, the least accurate first, and the relative error that they alone give a
     typical output."""
-    erring = sorted((step for step in records if records[step].share), key=lambda step: -records[step].error)
+    erring = sorted((step for step in records if records[step].units), key=lambda step: -records[step].error)
     kinds = bucketed(erring, lambda step: (step.name, step.types[0].dtype)).values()
     candidates = sorted(kinds, key=lambda steps: -sum(records[step].error ** 2 for step in steps))
     costs = []
     for steps in candidates[:_MOST_CANDIDATES]:
-        arithmetic = _Erring({step: records[step].share for step in steps}, oracle.freedom.backend)
+        arithmetic = _Erring({step: records[step].units for step in steps}, oracle.freedom.backend)
         moved = oracle.evaluate(oracle.module.main, arguments, arithmetic)
         pairs = zip(map(wide, leaves(moved)), map(wide, leaves(right)), strict=True)
         if changes := [

@@ -24,8 +24,6 @@ from opgauge.table.record import Due
 # Compiling takes the time, so ops share a module, each with parameters of its own.
 _OPS_PER_MODULE = 32
 _MOST_WAITING_BYTES = 2**27
-# Rounding to nearest is off by this part of a random run's reach, as a root mean square.
-_USUAL_ERROR = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +46,8 @@ class Record:
     largest_ulps: float = 0.0
     # The norm of its error over the norm of its result.
     error: float = 0.0
-    # Its error as a share of a random run's reach, by their root mean square.
-    share: float = 0.0
+    # The root mean square of its errors, in the units of `Reach.unit`.
+    units: float = 0.0
 
 
 @dataclass
@@ -59,10 +57,8 @@ class Survey:
     faults: dict[Step, Fault] = field(default_factory=dict)
     failures: dict[Step, Fault] = field(default_factory=dict)
 
-    def gains(self) -> dict[Step, float]:
-        """For the steps that are right, yet further off than rounding to nearest: by what factor."""
-        gains = {step: record.share / _USUAL_ERROR for step, record in self.records.items()}
-        return {step: gain for step, gain in gains.items() if gain > 1 and step not in self.faults}
+    def rounding_errors(self) -> dict[Step, float]:
+        return {step: record.units for step, record in self.records.items() if step not in self.faults}
 
 
 def _zeros(values: Sequence[Value]) -> list[Array]:
@@ -215,5 +211,5 @@ class Surveyor:
             record.error = max(
                 record.error, float(np.linalg.norm(error / unit) / np.linalg.norm(size / unit))
             )
-            shares = finite(error / reach_of(outcome, dtype, self._oracle.freedom.backend))
-            record.share = max(record.share, float(np.sqrt(np.mean(np.square(shares)))))
+            units = finite(error / reach_of(outcome, dtype, self._oracle.freedom.backend).unit)
+            record.units = max(record.units, float(np.sqrt(np.mean(np.square(units)))))

@@ -19,3 +19,7 @@ class Fault:
     evidence: Failure | Sequence[Measurement]
     # Of an elementwise op alone: all its operands.
     operands: Sequence[Array] = ()
+
+    @property
+    def ops(self) -> list[str]:
+        return [step.name for step in self.steps]

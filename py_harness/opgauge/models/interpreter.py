@@ -29,6 +29,13 @@ type Observer = Callable[[Step, Sequence[Any]], None]
 type Known = Mapping[Value, Any]
 
 
+class Unforeseen(Exception):
+    """The step has types or attributes that its rule cannot take, so the oracle lacks it after all."""
+
+    def __init__(self, step: Step) -> None:
+        self.step = step
+
+
 def own_rule(step: Step) -> Callable[..., Any] | None:
     """The rule of a step whose results, and the errors allowed in them, follow from its operands at once."""
     if is_elementwise(step):
@@ -96,7 +103,12 @@ class Run:
                     self._arithmetic.anew(each, step.dtype) if value in block.shared else each
                     for value, each in zip(step.inputs, inputs, strict=True)
                 ]
-            known.update(zip(step.results, self._results(step, inputs), strict=True))
+            try:
+                known.update(zip(step.results, self._results(step, inputs), strict=True))
+            except (TypeError, ValueError, LookupError) as error:
+                if step in self._borrowed:
+                    raise
+                raise Unforeseen(step) from error
             for value in spent:
                 del known[value]
         self._ops_run += len(block.steps)

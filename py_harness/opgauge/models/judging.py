@@ -28,6 +28,7 @@ from opgauge.models.seeded import seeded_inputs
 from opgauge.models.steps import Step, leaves, nested_like, types_of
 from opgauge.models.verdict import Cost, Mention, Status, Verdict, share_judged
 from opgauge.results.model import ELSEWHERE, FORMAT, CaseResult, Environment, Results
+from opgauge.results.ranking import bucketed
 
 # A pass needs this share of the outputs to be judged. On a user's own inputs NaN may well be the right
 # answer, so there it needs the share to be decided, and only the smaller one to be numbers.
@@ -57,17 +58,17 @@ def judge_on_device(request: Request, device: Device, progress: Progress) -> Ver
     nearest = judging.oracle.evaluate(main, arguments, Nearest(), surveyor)
     survey = judging.survey = surveyor.finish(with_unreached=isinstance(got, Failure))
     if isinstance(got, Failure):
-        faults = list(survey.failures.values()) or [judging.narrowed(got)]
+        faults = list(survey.failures.values()) or judging.narrowed(got)
         return judging.verdict([*survey.faults.values(), *faults], [], [])
 
-    judging.oracle.allow_for(survey.gains())
+    judging.oracle.allow_for(survey.rounding_errors())
     outputs, faults = judging.measure(got, nearest), list(survey.faults.values())
     if _any_wrong(outputs) and all(case.status != "fail" for case in judging.op_cases(faults)):
         # A known fault must not hide a new one, so its op's results are taken as they come.
         judging.oracle.borrowed.update(survey.faults)
         rest = judging.oracle.measure(main, arguments, got) if faults else outputs
         if _any_wrong(rest):
-            faults.append(judging.narrowed(rest))
+            faults += judging.narrowed(rest)
     return judging.verdict(faults, outputs, got)
 
 
@@ -86,9 +87,8 @@ def _any_wrong(outputs: Sequence[Measurement]) -> bool:
 
 def _share_not_finite(outputs: Sequence[Any]) -> float:
     arrays = leaves(outputs)
-    return float(sum(np.sum(~np.isfinite(each)) for each in arrays)) / max(
-        sum(each.size for each in arrays), 1
-    )
+    count = sum(int(np.sum(~np.isfinite(each))) for each in arrays)
+    return count / max(sum(int(each.size) for each in arrays), 1)
 
 
 class _Judging:
@@ -106,11 +106,20 @@ class _Judging:
         self._progress.begin("measuring how far rounding moves the outputs")
         return self.oracle.measure(self._module.main, self.arguments, got, self._right, nearest)
 
-    def narrowed(self, evidence: Failure | Sequence[Measurement]) -> Fault:
+    def narrowed(self, evidence: Failure | Sequence[Measurement]) -> list[Fault]:
+        """Up to the first that is not known."""
         assert self._device is not None
         self._progress.begin("looking for the smallest group of ops at fault")
         whole = Fault([], self._module.main, leaves(self.arguments), evidence)
-        return Narrowing(self.oracle, self._device, whole).smallest_fault(self.arguments)
+        faults = []
+        for fault in Narrowing(self.oracle, self._device, whole).faults(self.arguments):
+            faults.append(fault)
+            case = replace(
+                cases.case_for(self._module, fault), findings=cases.findings_of(self._module, [fault])
+            )
+            if not self._request.known.explains(case):
+                break
+        return faults
 
     def op_cases(self, faults: Sequence[Fault]) -> list[CaseResult]:
         single = [fault for fault in faults if len(fault.steps) == 1]
@@ -128,23 +137,18 @@ class _Judging:
                 f"{'the outputs are wrong' if outputs else 'it does not run'}, because of {culprits}"
             )
         elif status == "undecided":
-            whole.status, whole.reason = (
-                "fail",
-                f"only {share_judged(outputs):.0%} of the outputs could be judged",
-            )
+            whole.status = "fail"
+            whole.reason = f"only {share_judged(outputs):.0%} of the outputs could be judged"
         places: dict[str, list[str]] = {}
         for fault in faults:
-            case = (
-                cases.new_case(cases.op_of(fault.steps[0]), fault.steps[0].dtype)
-                if len(fault.steps) == 1
-                else whole
-            )
-            places.setdefault(case.id, []).extend(map(self._module.place, fault.steps))
+            of_case = places.setdefault(cases.case_for(self._module, fault).id, [])
+            of_case += map(self._module.place, fault.steps)
         results = Results(
             format=FORMAT,
             environment=self._environment(),
             cases=sorted([*of_ops, whole], key=lambda case: case.id),
         )
+        seeded = f"inputs from seed {self._request.seed}"
         return Verdict(
             name=self._module.name,
             status=status,
@@ -152,9 +156,7 @@ class _Judging:
             outputs=outputs,
             got=got,
             right=[wide(each) for each in leaves(self._right)],
-            inputs=f"inputs from seed {self._request.seed}"
-            if self._request.inputs is None
-            else "your inputs",
+            inputs=seeded if self._request.inputs is None else "your inputs",
             ops_judged=len(self.survey.records),
             lacking=[self._mention(step) for step in self.oracle.lacking],
             not_alone=[self._mention(step) for step in self.survey.failures if outputs],
@@ -170,14 +172,17 @@ class _Judging:
     def _whole_case(
         self, faults: Sequence[Fault], outputs: Sequence[Measurement], got: Sequence[Array]
     ) -> CaseResult:
-        whole = cases.new_case(cases.WHOLE, cases.dtype_of_outputs(self._module))
-        whole.findings = cases.findings_of(self._module, [fault for fault in faults if len(fault.steps) != 1])
+        whole = cases.whole_case(self._module)
+        groups = bucketed(
+            (fault for fault in faults if len(fault.steps) != 1), lambda fault: tuple(fault.ops)
+        )
+        whole.findings = [
+            each for alike in groups.values() for each in cases.findings_of(self._module, alike)
+        ]
         whole.values = sum(each.judged for each in outputs)
         whole.undecided = sum(each.size - each.judged for each in outputs)
-        whole.input_digest, whole.output_digest = (
-            cases.digest_of(leaves(self.arguments)),
-            cases.digest_of(got),
-        )
+        whole.input_digest = cases.digest_of(leaves(self.arguments))
+        whole.output_digest = cases.digest_of(got)
         return self._request.known.apply(whole)
 
     def _status(self, judged: Sequence[CaseResult], outputs: Sequence[Measurement]) -> Status:

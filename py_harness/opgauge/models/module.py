@@ -1,11 +1,13 @@
 """A user's module: its steps, its text, and the text of any piece of it."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
 from opgauge.errors import UsageError
 from opgauge.models import limits
+from opgauge.models.meaning.folds import combiner_of, running_axis
 from opgauge.models.steps import Block, Step, types_of
 
 try:
@@ -15,6 +17,12 @@ try:
     from opgauge.models.reading.places import place_of
 except ModuleNotFoundError as missing:
     raise UsageError(f"reading a module needs {missing.name}: pip install 'opgauge[jax]'") from None
+
+
+def _window_terms(step: Step) -> int:
+    if step.meaning != "reduce_window" or (combiner_of(step) and running_axis(step)):
+        return 0
+    return int(math.prod([*step.shape, *step.attributes["window_dimensions"]]))
 
 
 class Module:
@@ -75,6 +83,11 @@ class Module:
                 raise self._too_large(self.place(step), f"{step.name} makes {types_of(step.results)[0]}")
             if live > limits.MOST_ELEMENTS:
                 raise self._too_large(self.place(step), f"{live:,} elements are needed at once")
+            if _window_terms(step) > limits.MOST_WINDOW_TERMS:
+                problem = (
+                    f"its windows have more than the limit of {limits.MOST_WINDOW_TERMS:,} elements in all"
+                )
+                raise UsageError(f"{self.place(step)}: {step.name}: {problem}")
             for region in step.regions:
                 self._refuse_if_too_large(region, live - sum(value.size for value in region.parameters))
             live -= sum(value.size for value in spent if value in block.makers)

@@ -1,6 +1,6 @@
 """Finds the smallest group of ops that shows a fault which no op shows alone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from opgauge.models.arithmetic import Nearest
@@ -8,7 +8,7 @@ from opgauge.models.device import Device, Failure, sendable
 from opgauge.models.faults import Fault
 from opgauge.models.interpreter import CONTROL
 from opgauge.models.meaning.movement import MOVEMENTS, PLUMBING
-from opgauge.models.oracle import Oracle
+from opgauge.models.oracle import Oracle, steps_within
 from opgauge.models.steps import Block, Step, Value, piece_of
 
 # Each try compiles a piece. After a hang, each may take the whole time limit too.
@@ -58,9 +58,11 @@ class Narrowing:
         self._oracle, self._device, self._whole = oracle, device, whole
         self._kind = whole.evidence.kind if isinstance(whole.evidence, Failure) else None
         self._tries_left = _MOST_AFTER_A_HANG if self._kind == "timeout" else _MOST_TRIES
+        self._blamed: set[Step] = set()
 
-    def smallest_fault(self, arguments: Sequence[Any]) -> Fault:
-        """The whole module's, if no piece of it shows the fault."""
+    def faults(self, arguments: Sequence[Any]) -> Iterator[Fault]:
+        """Each is found among the ops that the earlier ones leave. The whole module's stands for any that no
+        piece shows, or that there were no tries left for."""
         trips: dict[Step, int] = {}
         # The values in the module itself, and in the first, second, fourth... trip through each region.
         snapshots: list[dict[Value, Any]] = []
@@ -73,24 +75,35 @@ class Narrowing:
 
         main = self._oracle.module.main
         self._oracle.evaluate(main, arguments, Nearest(), keep)
-        return self._within(main, snapshots) or self._whole
+        while fault := self._within(main, snapshots):
+            yield fault
+            self._blamed.update(fault.steps)
+        if not self._blamed or not self._tries_left:
+            yield self._whole
 
     def _within(self, block: Block, snapshots: Sequence[dict[Value, Any]]) -> Fault | None:
         constants = constant_steps(block)
-        steps = [step for step in block.steps if step not in constants and step.results]
+        steps = [
+            step
+            for step in block.steps
+            if step.results and step not in constants and step not in self._blamed
+        ]
         for snapshot in snapshots:
             known = {**snapshots[0], **snapshot}
             is_reached = steps and all(value in snapshot for step in steps for value in step.inputs)
             if is_reached and (fault := self._smallest_of(block, constants, steps, known)):
-                return self._inside_control(fault, snapshots) or fault
+                inner = self._inside_control(fault, snapshots)
+                if inner or self._blamed.isdisjoint(steps_within(fault.piece)):
+                    return inner or fault
+                self._blamed.update(fault.steps)  # A loop that is wrong by a fault found already.
+                return self._within(block, snapshots)
         return None
 
     def _inside_control(self, fault: Fault, snapshots: Sequence[dict[Value, Any]]) -> Fault | None:
         if len(fault.steps) != 1 or fault.steps[0].meaning not in CONTROL:
             return None
-        return next(
-            filter(None, (self._within(region, snapshots) for region in fault.steps[0].regions)), None
-        )
+        inner = (self._within(region, snapshots) for region in fault.steps[0].regions)
+        return next(filter(None, inner), None)
 
     def _smallest_of(
         self, block: Block, constants: set[Step], steps: list[Step], known: dict[Value, Any]

@@ -13,7 +13,15 @@ from opgauge.models import limits
 from opgauge.models.arithmetic import Arithmetic, Freedom
 from opgauge.models.by_rule import measured_by_rule
 from opgauge.models.device import Device, Failure, sendable
-from opgauge.models.interpreter import CONTROL, Observer, Run, has_meaning, outcomes_by_own_rule, own_rule
+from opgauge.models.interpreter import (
+    CONTROL,
+    Observer,
+    Run,
+    Unforeseen,
+    has_meaning,
+    outcomes_by_own_rule,
+    own_rule,
+)
 from opgauge.models.loops import TooLong
 from opgauge.models.meaning.movement import PLUMBING
 from opgauge.models.meaning.outcomes import Outcome, wide
@@ -59,10 +67,17 @@ class Oracle:
             if observe:
                 observe(step, inputs)
 
+        run = Run(arithmetic, self.borrowed, self._borrow, on_each_step, self._trips)
         try:
-            return Run(arithmetic, self.borrowed, self._borrow, on_each_step, self._trips).outputs(
-                block, arguments
-            )
+            return run.outputs(block, arguments)
+        except Unforeseen as error:
+            self.lacking.append(error.step)
+            self.borrowed.add(error.step)
+            return self.evaluate(block, arguments, arithmetic, observe)
+        except MemoryError:
+            raise UsageError(
+                f"{self.module.name}: the oracle ran out of memory; judge a smaller batch"
+            ) from None
         except TooLong as error:
             raise UsageError(
                 f"{self.module.place(error.loop)}: this loop runs too long. The limit is"
@@ -98,8 +113,8 @@ class Oracle:
                 measurements.append(Measurement(of, undecided=found.size) if value in unknown else found)
         return measurements
 
-    def allow_for(self, gains: dict[Step, float]) -> None:
-        self.freedom = replace(self.freedom, gains=gains)
+    def allow_for(self, errors: dict[Step, float]) -> None:
+        self.freedom = replace(self.freedom, errors=errors)
 
     def _of_single_ops(
         self, block: Block, arguments: Sequence[Any], results: dict[Value, list[Array]]
@@ -116,13 +131,8 @@ class Oracle:
                 got = [results[value][0] for value in step.results]
                 with np.errstate(all="ignore"):
                     outcomes = outcomes_by_own_rule(step, operands)
-                measurements.update(
-                    zip(
-                        step.results,
-                        measured_by_rule(step, operands, outcomes, got, self.freedom),
-                        strict=True,
-                    )
-                )
+                measured = measured_by_rule(step, operands, outcomes, got, self.freedom)
+                measurements.update(zip(step.results, measured, strict=True))
         return measurements
 
     def _unknown_values(self, block: Block) -> set[Value]:

@@ -45,12 +45,12 @@ def test_a_fault_goes_through_diff_repro_report_and_accept(tmp_path):
 
 @pytest.mark.nightly
 def test_a_known_fault_hides_no_new_one_and_a_group_can_be_accepted(tmp_path):
-    write_module(tmp_path, lambda x: jnp.tanh(x) + jnp.exp(jnp.sin(x)), X)
+    write_module(tmp_path, lambda x: jnp.tanh(x) + jnp.exp(jnp.sin(x)) + jnp.exp(x - x * x), X)
     command = (
         "judge m.mlir --engine class:planted_modules.TwoMistakes --expectations known.toml --json r.json"
     )
     (tmp_path / "known.toml").write_text("format = 2\n")
-    for fault in ("tanh", "sine + exponential"):
+    for fault in ("tanh", "sine + exponential", "subtract + exponential"):
         assert f"not known: {fault} on" in opgauge(command, cwd=tmp_path, status=1)
         opgauge("accept r.json --output known.toml", cwd=tmp_path)
     opgauge(command, cwd=tmp_path)

@@ -70,6 +70,12 @@ def test_two_ops_are_found_inside_a_loop(judged):
     assert ops_at_fault(judged(function, X, engine="WrongFusion")) == {("sine", "exponential")}
 
 
+def test_a_sum_whose_partial_sums_are_far_larger_than_its_terms_is_no_alarm(judged):
+    rising = np.linspace(-1, 1.001, 200_000, dtype=np.float32)
+    verdict = judged(lambda x: (jnp.tanh(jnp.cumsum(x * 3) / 1e5), (x * 3) @ jnp.cos(x) + 1), rising)
+    assert verdict.status == "within rounding", verdict
+
+
 def test_the_costliest_op_is_the_one_whose_error_reaches_the_output(judged):
     def function(x):
         hardly_counts = 1e-6 * jnp.sin(x.astype(BFLOAT16)).astype(np.float32)

@@ -96,8 +96,27 @@ def windows_of(step: Step, x: Array, fill: Any) -> Array:
     )
 
 
+def running_axis(step: Step) -> tuple[int, bool] | None:
+    """For a window that makes a running sum or the like: its axis, and whether it runs backwards."""
+    attributes, shape = step.attributes, step.shape
+    wide_axes = [axis for axis, size in enumerate(attributes["window_dimensions"]) if size > 1]
+    spacings = (
+        attributes.get(name) or () for name in ("window_strides", "base_dilations", "window_dilations")
+    )
+    if len(wide_axes) != 1 or any(each != 1 for spacing in spacings for each in spacing):
+        return None
+    (axis,), padding = wide_axes, attributes.get("padding") or []
+    is_whole_lane = attributes["window_dimensions"][axis] == shape[axis] == np.abs(padding).sum() + 1
+    if not is_whole_lane or sorted(padding[axis]) != [0, shape[axis] - 1]:
+        return None
+    return axis, padding[axis][0] == 0
+
+
 def _reduce_window(step: Step, x: Array, initial: Array) -> Outcome:
     def fold(ufunc: np.ufunc, x: Array, initial: Array) -> Any:
+        if running := running_axis(step):
+            turned = running[:1] if running[1] else ()
+            return ufunc(np.flip(ufunc.accumulate(np.flip(x, turned), running[0], x.dtype), turned), initial)
         return ufunc.reduce(windows_of(step, x, initial), tuple(range(-x.ndim, 0)), x.dtype, initial=initial)
 
     # The padding holds the initial value too, and an engine need not add that.
