@@ -66,8 +66,10 @@ def exp_sweep() -> None:
         options = f"--functions exp --backends jax --dtypes f32 --points {_SURVEY_POINTS} --out".split()
         survey = _measure("ulpwise", "survey", *options, folder)
         (row,) = csv.DictReader(Path(folder, "results.csv").read_text().splitlines())
-    rate, theirs = case.values / ours.cpu, int(row["n"]) / survey.cpu
-    _report("Values per CPU second", f"{rate:,.0f}", f"`ulpwise survey`: {theirs:,.0f}", rate / theirs)
+    rate, their_rate = case.values / ours.cpu, int(row["n"]) / survey.cpu
+    _report(
+        "Values per CPU second", f"{rate:,.0f}", f"`ulpwise survey`: {their_rate:,.0f}", rate / their_rate
+    )
 
 
 def sweep_overhead() -> None:

@@ -65,15 +65,15 @@ def severity(kind: Kind, ulp: float | None) -> tuple[int, float]:
     return _RANK[kind], -(ulp or 0.0)
 
 
+# A fault of these forms may hang on the whole call: on its other dtypes, its size or its devices.
+_BEYOND_CHECK = ("mixed", "python_scalar", "sizes", "layers", "rank_6", "vmap", "sharded")
+
+
 def can_be_checked(occurrence: Occurrence) -> bool:
     """Whether the finding's inputs, its dtype and its form are all that `opgauge check` needs."""
     case, finding = occurrence
     is_one_op = finding.ops in ([], [case.op])
-    return (
-        bool(shown_element(finding).inputs)
-        and is_one_op
-        and not case.form.startswith(("mixed", "python_scalar"))
-    )
+    return bool(shown_element(finding).inputs) and is_one_op and not case.form.startswith(_BEYOND_CHECK)
 
 
 def bucketed[T, K: Hashable](items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
