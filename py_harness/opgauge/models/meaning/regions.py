@@ -81,7 +81,9 @@ def _select_and_scatter(
         windows_of(step, np.arange(x.size).reshape(x.shape), -1),
     )
     best, chosen = np.zeros(source.shape, x.dtype), np.full(source.shape, -1)
-    for offset in np.ndindex(*step.attributes["window_dimensions"]):
+    # The order within a window decides a tie. StableHLO leaves it open, and XLA's is not row-major.
+    offsets = list(np.ndindex(*step.attributes["window_dimensions"]))
+    for offset in (offsets[at] for at in arithmetic.some_order(len(offsets))):
         value, place = values[(..., *offset)], places[(..., *offset)]
         (stays,) = regions[0](best, value)
         takes_over = (place >= 0) & ((chosen < 0) | ~stays)
