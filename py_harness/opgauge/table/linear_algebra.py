@@ -11,6 +11,7 @@ import numpy as np
 
 from opgauge.dtypes import COMPLEX, FLOAT32, FLOAT64, INT64, Array
 from opgauge.numerics import matrices as exact
+from opgauge.numerics.exact import to_exact
 from opgauge.numerics.matrices import each_matrix
 from opgauge.program import Shape
 from opgauge.table.budgets import Budget
@@ -154,13 +155,18 @@ def _eigenvalues(m: Any, a: Array) -> Any:
     return _either(np.linalg.eigvalsh, partial(exact.eigenvalues, m), _hermitian(m, a))
 
 
+def _in_float64(m: Any, a: Array) -> Array:
+    return a.astype(np.complex128 if m.dtype.is_complex else np.float64)
+
+
 def _svd(m: Any, a: Array) -> Any:
-    """In multiple precision, only the singular values."""
+    """Only the singular values are unique, so only they come in multiple precision."""
     if a.dtype != object:
         return tuple(np.linalg.svd(a, full_matrices=False))
     other = m.conj(np.swapaxes(a, -1, -2))
     values = m.sqrt(_eigenvalues(m, other @ a if a.shape[-1] < a.shape[-2] else a @ other))[..., ::-1]
-    return a[..., : values.shape[-1]], values, a[..., : values.shape[-1], :]
+    u, _, vh = _svd(m, _in_float64(m, a))
+    return to_exact(u), values, to_exact(vh)
 
 
 def _svd_identities(results: Sequence[Array], a: Array) -> _Identities:
@@ -174,8 +180,10 @@ def _svd_identities(results: Sequence[Array], a: Array) -> _Identities:
 
 
 def _eigh(m: Any, a: Array) -> Any:
-    """In multiple precision, only the eigenvalues."""
-    return (_eigenvalues(m, a), a) if a.dtype == object else tuple(np.linalg.eigh(_hermitian(m, a)))
+    """Only the eigenvalues are unique, so only they come in multiple precision."""
+    if a.dtype != object:
+        return tuple(np.linalg.eigh(_hermitian(m, a)))
+    return _eigenvalues(m, a), to_exact(np.linalg.eigh(_hermitian(np, _in_float64(m, a)))[1])
 
 
 def _eigh_identities(results: Sequence[Array], a: Array) -> _Identities:
@@ -249,10 +257,11 @@ OPS = (
               scale=_slogdet_scale,
               varying_output=1, samples=_samples(_of_square("general"))),
     _factorisation("lu", _lu, several=True, result=lambda dtype: (dtype, INT64), gives_indices=True,
-                   identities=_lu_identities, unique_outputs=(),
+                   identities=_lu_identities, unique_outputs=(), float64_only=True,
                    samples=_samples(_of_square("general"), maps=False)),
     _factorisation("qr", lambda m, a: tuple(np.linalg.qr(a)), several=True, identities=_qr_identities,
-                   unique_outputs=(), differentiable=0, samples=_samples(_draw_rectangle, maps=False)),
+                   unique_outputs=(), float64_only=True, differentiable=0,
+                   samples=_samples(_draw_rectangle, maps=False)),
     _factorisation("svd", _svd, several=True, result=lambda dtype: (dtype, dtype.real, dtype),
                    identities=_svd_identities, unique_outputs=[1], varying_output=1, condition=None,
                    samples=_samples(_draw_rectangle)),
