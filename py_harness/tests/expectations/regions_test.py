@@ -10,7 +10,7 @@ from sample_results import case, error, failed_calls, finding, inexact, wrong, w
 INF, NAN = np.inf, np.nan
 FILE = """\
 format = 2
-own_ops = ["group_norm"]
+own_ops = ["my_norm"]
 
 [[expectation]]
 engine = "module:mine"
@@ -21,7 +21,7 @@ regions = [
   {op = "tanh", dtype = "f32", by = "x", where = {abs_x = "4 to max"}, max_abs = 1e-6, seen_in = "reverse"},
   {op = "exp", dtype = "f32", where = {x = "1 to 2, inf"}, max_ulp = 8},
   {op = "log", dtype = "f32", form = "scalar", result = ["nan", "zero"], rare = true},
-  {op = "group_norm", dtype = "f32", where = {length = "8 to max"}, attributes = {axis = [0, 1]}, max_abs = 1},
+  {op = "my_norm", dtype = "f32", where = {length = "8 to max"}, attributes = {axis = [0, 1]}, max_abs = 1},
   {ops = ["exp", "log"], dtype = "f32", where = {largest = "80 to 99"}, result = "infinite"},
   {op = "sin", dtype = "f32", where = {size = "9 to 20"}, kind = "error", cause = "bad tile <n>"},
 ]
@@ -54,7 +54,7 @@ def gradient(x, got, by=0):
 
 def norm(length, got=1.5, axis=1):
     return case(
-        "group_norm/float32/array", wrong_array([1, 2], got, 1, length=length, attributes={"axis": axis})
+        "my_norm/float32/array", wrong_array([1, 2], got, 1, length=length, attributes={"axis": axis})
     )
 
 
@@ -148,7 +148,7 @@ def test_ranges_tell_the_zeros_and_the_infinities_apart(text, want):
         (", max_ulp = 8", "", "needs `result`"),
         ('by = "x"', 'by = "first"', "unknown operand 'first'"),
         ('"scalar"', '"scalr"', "unknown form 'scalr'"),
-        ('own_ops = ["group_norm"]', "", "unknown op 'group_norm'"),
+        ('own_ops = ["my_norm"]', "", "unknown op 'my_norm'"),
         (', cause = "bad tile <n>"', "", "go together"),
     ],
 )
