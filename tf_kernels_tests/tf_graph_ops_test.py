@@ -9,7 +9,7 @@ from opgauge.testing.op_table import OpTableTestCase, op_table_pairs
 class TfGraphOpsTest(OpTableTestCase):
     engine = "tf-graph"
 
-    @parameterized.named_parameters(op_table_pairs())
+    @parameterized.named_parameters(op_table_pairs(presubmit=["float32", "int32"]))
     def test_op(self, op, dtype):
         self.assert_pair_is_right(op, dtype)
 

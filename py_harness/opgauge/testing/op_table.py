@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 from rich.console import Console
@@ -31,12 +31,17 @@ from opgauge.testing.base import BackendTestCase
 _TIMEOUT = 300
 
 
-def op_table_pairs(promotion: bool = False) -> list[tuple[str, str, str]]:
-    """For `parameterized.named_parameters`: a name, an op and a dtype."""
+def op_table_pairs(promotion: bool = False, presubmit: Sequence[str] = ()) -> list[tuple[str, str, str]]:
+    """For `parameterized.named_parameters`: a name, an op and a dtype.
+
+    If `presubmit` names dtypes, all but those and each op's usual one are left to the nightly tier.
+    """
+    is_whole = takes_all_forms() or not presubmit
     return [
         (f"{op.name}_{dtype.name}", op.name, dtype.name)
         for op in OPS.values()
         for dtype in dtypes_of(op, frozenset(["jax_promotion"] if promotion else []))
+        if is_whole or dtype.name in presubmit or dtype == usual_dtype(op)
     ]
 
 
