@@ -1,7 +1,7 @@
 """Runs cases through an engine and the judge, in this process."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from opgauge.cases.case import Case, Trial
 from opgauge.cases.forms import forms_of
@@ -13,7 +13,7 @@ from opgauge.judge.findings import Tally
 from opgauge.judge.verdicts import Rules
 from opgauge.results.model import CaseResult
 from opgauge.runner.outcomes import Outcome, outcomes_of
-from opgauge.runner.packing import can_be_packed, packed
+from opgauge.runner.packing import packable_groups, packed
 from opgauge.table.record import Op
 
 _LONGEST_MESSAGE = 600
@@ -46,23 +46,24 @@ def run_forms(
 def run_trials(
     engine: Engine, trials: Mapping[Case, Sequence[Trial]], pedantic: bool = False
 ) -> list[CaseResult]:
-    """A packed kernel only clears a constant. One that it does not clear gets a kernel of its own."""
-    cases = list(trials.values())
+    """A packed kernel only clears a trial. One that it does not clear gets a kernel of its own."""
     may_pack = engine.packs_constants and not takes_all_forms()
-    packs = {packed(of_case): of_case for of_case in cases if may_pack and can_be_packed(of_case)}
-    unpacked = [of_case for of_case in cases if not any(of_case is each for each in packs.values())]
-    outcomes = outcomes_of(engine, [*unpacked, *([pack] for pack in packs)])
+    packs = {packed(group): group for group in (packable_groups(trials.values()) if may_pack else ())}
+
+    def without(done: Container[Trial]) -> list[list[Trial]]:
+        return [[trial for trial in of_case if trial not in done] for of_case in trials.values()]
+
+    in_packs = {trial for group in packs.values() for trial in group}
+    outcomes = outcomes_of(engine, [*without(in_packs), *([pack] for pack in packs)])
     assessments: dict[Trial, Assessment] = {}
-    for pack, of_case in packs.items():
+    for pack, group in packs.items():
         if isinstance(outputs := outcomes[pack], Exception):
             continue
-        for at, trial in enumerate(of_case):
+        for at, trial in enumerate(group):
             own = [output[at : at + 1] for output in outputs]
             if (assessment := assess(trial, own, rules_of(engine, pedantic))).is_right:
                 outcomes[trial], assessments[trial] = own, assessment
-    outcomes |= outcomes_of(
-        engine, ([trial for trial in each if trial not in outcomes] for each in packs.values())
-    )
+    outcomes |= outcomes_of(engine, without(outcomes))
     return [
         judge_case(engine, case, of_case, outcomes, pedantic, assessments) for case, of_case in trials.items()
     ]

@@ -21,7 +21,13 @@ from opgauge.table.transforms import DEVICES
 
 # JAX keeps what it has traced for each shape, and a run meets thousands.
 _MODULES_PER_CLEARING = 256
-_SETTINGS = {"jax_enable_x64": True, "jax_cpu_enable_async_dispatch": False}
+_SETTINGS = {
+    "jax_enable_x64": True,
+    "jax_cpu_enable_async_dispatch": False,
+    # No one reads these tracebacks, and they take a tenth of the time of tracing and lowering.
+    "jax_traceback_filtering": "off",
+    "jax_traceback_in_locations_limit": 0,
+}
 
 
 class JaxEngine(Engine):
