@@ -36,3 +36,9 @@ filegroup(
         "tpu",
     ]
 ]
+
+config_setting(
+    name = "optimised",
+    values = {"compilation_mode": "opt"},
+    visibility = ["//visibility:public"],
+)

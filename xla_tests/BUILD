@@ -32,6 +32,7 @@ cc_library(
 xla_test(
     name = "array_elementwise_ops_test",
     srcs = ["array_elementwise_ops_test.cc"],
+    precompiled = "//xla_tests/fixture:precompiled",
     shard_count = 2,
     deps = ["//tools/numerics:budget"],
 )
@@ -39,76 +40,90 @@ xla_test(
 xla_test(
     name = "broadcasting_test",
     srcs = ["broadcasting_test.cc"],
+    precompiled = "//xla_tests/fixture:precompiled",
 )
 
 xla_test(
     name = "collectives_test",
     srcs = ["collectives_test.cc"],
+    precompiled = "//xla_tests/fixture:precompiled",
 )
 
 xla_test(
     name = "control_flow_test",
     srcs = ["control_flow_test.cc"],
+    precompiled = "//xla_tests/fixture:precompiled",
 )
 
 xla_test(
     name = "convert_test",
     srcs = ["convert_test.cc"],
+    precompiled = "//xla_tests/fixture:precompiled",
     shard_count = 2,
 )
 
 xla_test(
     name = "convolution_test",
     srcs = ["convolution_test.cc"],
+    precompiled = "//xla_tests/fixture:precompiled",
     deps = [":typed_test"],
 )
 
 xla_test(
     name = "data_movement_test",
     srcs = ["data_movement_test.cc"],
+    precompiled = "//xla_tests/fixture:precompiled",
 )
 
 xla_test(
     name = "fft_solve_norm_test",
     srcs = ["fft_solve_norm_test.cc"],
+    precompiled = "//xla_tests/fixture:precompiled",
     deps = [":typed_test"],
 )
 
 xla_test(
     name = "random_bits_test",
     srcs = ["random_bits_test.cc"],
+    precompiled = "//xla_tests/fixture:precompiled",
 )
 
 xla_test(
     name = "reduce_dot_sort_test",
     srcs = ["reduce_dot_sort_test.cc"],
+    precompiled = "//xla_tests/fixture:precompiled",
     deps = [":typed_test"],
 )
 
 xla_test(
     name = "scalar_computations_test",
     srcs = ["scalar_computations_test.cc"],
+    precompiled = "//xla_tests/fixture:precompiled",
 )
 
 xla_test(
     name = "scatter_test",
     srcs = ["scatter_test.cc"],
+    precompiled = "//xla_tests/fixture:precompiled",
     deps = [":typed_test"],
 )
 
 xla_test(
     name = "shape_layout_test",
     srcs = ["shape_layout_test.cc"],
+    precompiled = "//xla_tests/fixture:precompiled",
 )
 
 xla_test(
     name = "unary_op_test",
     srcs = ["unary_op_test.cc"],
+    precompiled = "//xla_tests/fixture:precompiled",
 )
 
 xla_test(
     name = "window_test",
     srcs = ["window_test.cc"],
+    precompiled = "//xla_tests/fixture:precompiled",
     deps = [":typed_test"],
 )
 

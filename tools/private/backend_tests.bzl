@@ -1,6 +1,7 @@
 """One test target per backend, for C++ and for Python."""
 
 load(":environment.bzl", "BACKEND_ENV", "MANIFEST", "PYTHON_DEPS", "size_in_tier", "test_env")
+load(":precompiled_header.bzl", "precompiled_cc_library")
 
 _BACKENDS = ["cpu", "gpu", "tpu"]
 
@@ -46,13 +47,14 @@ def _per_backend(
         tests = ["%s_%s" % (name, backend) for backend in enabled],
     )
 
-def _cc_backend_test(name, srcs, deps, copts = [], **kwargs):
+def _cc_backend_test(name, srcs, deps, copts = [], precompiled = None, **kwargs):
     # The backend is chosen at run time, so the sources are compiled once for all three.
-    native.cc_library(
+    precompiled_cc_library(
         name = name + "_lib",
         testonly = True,
         srcs = srcs,
         copts = copts,
+        precompiled = precompiled,
         tags = ["manual"],
         deps = deps,
         alwayslink = True,
@@ -70,6 +72,7 @@ def xla_test(name, srcs, deps = [], **kwargs):
       deps: Libraries besides the fixture.
       **kwargs: `backends` (default: all) less `disabled_backends` get a target; leaving none is an error.
         `backend_tags` and `backend_args` map a backend to more tags and arguments for its target.
+        `precompiled` is a precompiled_header with the same `copts`, which every source then starts with.
         `manifest` is a file to use in place of tools/backends.manifest. `shard_count` and the rest go to each target.
     """
     _cc_backend_test(name, srcs, deps + [Label("//xla_tests/fixture:test_main")], **kwargs)

@@ -27,6 +27,7 @@ def rewritten(tmp_path, text):
             "ClientLibraryTestBase\n",
         ),
         ("Mine<HloPjRtInterpreterReferenceMixin<HloPjRtTestBase>>", "Mine<ClientLibraryTestBase>"),
+        ("ClientLibraryTestRunnerMixin::Inner", "ClientLibraryTestBase::Inner"),
         ("HloPjRtGpuTestBase", "HloPjRtGpuTestBase"),
     ],
 )

@@ -92,6 +92,10 @@ def report(package: Package, fates: dict[str, Fate], left_out: LeftOut, all_must
             lacking = ", ".join(sorted(package.tests[name]))
             unmoved[name] = fate.build_error + (f" (the wheel lacks {lacking})" if lacking else "")
             continue
+        if fate.status == "TIMEOUT":
+            went_wrong = True
+            print(f"{name}: timed out; see {fate.log}")
+            continue
         total += fate.cases
         counts = ", ".join(f"{count} {kind}" for kind, count in fate.cases.items()) or "no test ran"
         went_wrong |= fate.status != "PASSED"

@@ -18,7 +18,7 @@ _FIXTURE_HEADER = re.compile(
 )
 # The wheel lacks these, and they need little of XLA, so they are compiled from the checkout.
 _HELPER_HEADER = re.compile(
-    r"xla/reference_util\.h|xla/hlo/testlib/test_helpers\.h"
+    r"xla/reference_util\.h|xla/hlo/testlib/test_helpers\.h|xla/tsl/util/proto/proto_matchers\.h"
     r"|xla/tests/(?!aot_|local_client_|pjrt_client_)\w+\.h"
 )
 _LIBRARIES_NOT_IN_WHEEL = ("mlir/", "llvm/", "riegeli/", "benchmark/", "absl/status/status_matchers.h")
@@ -26,6 +26,13 @@ _LIBRARIES_NOT_IN_WHEEL = ("mlir/", "llvm/", "riegeli/", "benchmark/", "absl/sta
 _INCLUDE = re.compile(r'^#include "([^"]+)".*$', re.MULTILINE)
 _BASE = re.compile(r"\b(Hlo(PjRt|RunnerAgnostic|HardwareIndependent)?TestBase)\b")
 _MIXIN = re.compile(r"\b(ClientLibraryTestRunner|Hlo\w*Reference)Mixin(NoAot)?<\s*ClientLibraryTestBase\s*>")
+# Inside a class, a mixin goes by its bare name.
+_BARE_MIXIN = re.compile(r"\bClientLibraryTestRunnerMixin(?=::)")
+# The wheel does not export these.
+_GOOGLETEST_NAMES = {
+    "tsl::testing::RandomSeed()": "::testing::UnitTest::GetInstance()->random_seed()",
+    "tsl::testing::TmpDir()": "::testing::TempDir()",
+}
 _BENCHMARK = re.compile(
     r"^(static )?void \w+\([:\w]*benchmark::State&.*?^}$|^BENCHMARK\(.*?;$", re.MULTILINE | re.DOTALL
 )
@@ -70,7 +77,7 @@ def _with_our_base_class(text: str) -> str:
     text, count = _BASE.sub("ClientLibraryTestBase", text), 1
     while count:
         text, count = _MIXIN.subn(lambda mixin: "ClientLibraryTestBase" + _line_breaks(mixin), text)
-    return text
+    return _BARE_MIXIN.sub("ClientLibraryTestBase", text)
 
 
 def rewrite(checkout: Path, file: str, wheel_headers: Path) -> Rewritten:
@@ -97,6 +104,8 @@ def rewrite(checkout: Path, file: str, wheel_headers: Path) -> Rewritten:
 
     text = _INCLUDE.sub(new_include, (checkout / file).read_text(errors="replace"))
     text = _with_our_base_class(_BENCHMARK.sub(_line_breaks, text))
+    for theirs, ours in _GOOGLETEST_NAMES.items():
+        text = text.replace(theirs, ours)
     preamble = "".join(f'#include "{PACKAGE}/{header}"\n' for header in sorted(inherited))
     result.text = f"{preamble}#line 1\n{text}"
     result.helpers |= inherited
