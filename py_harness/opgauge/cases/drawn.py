@@ -13,10 +13,13 @@ from opgauge.cases.families import arrays
 from opgauge.cases.families.draws import generator
 from opgauge.cases.layouts import families_for, feeds_for, layout_trials, program_for
 from opgauge.dtypes import BFLOAT16, BOOL, COMPLEX64, FLOAT32, FLOAT64, INT32, Array, DType
-from opgauge.program import Feature, Program, Type
+from opgauge.oracle.bounded import Bounded
+from opgauge.oracle.carrying import Carrier
+from opgauge.program import Builder, Feature, Program, Type
 from opgauge.table import transforms
 from opgauge.table.layout import Draw, Layout, Samples
 from opgauge.table.record import Elementwise, Mode, Op
+from opgauge.table.registry import OPS
 
 # The forms that presubmit leaves to the nightly tier.
 LARGE_FORMS = ("sizes", "layers", "reverse_variants", "forward_variants")
@@ -146,13 +149,17 @@ class _Drawing:
             # Whole numbers are judged exactly, but an op that compares them meets ties.
             families = ["whole" if op.whole or (op.native and not op.free_sign) else "unit"]
             feeds = feeds_for(op, self._dtype, self._seed, layout, families)
-            program = replace(program, outputs=(program.outputs[op.varying_output],))
+            program = _varying_part(op, program)
             varied = [at for at, each in enumerate(program.operands) if each.dtype.is_inexact]
             for operand in varied[: None if len(modes) == 1 else 1]:
                 derived = program
                 for mode in modes:
                     derived = transforms.differentiated(derived, mode, operand)
                 tangents = [_tangent(rng, each, len(families)) for each in derived.parameters[len(feeds) :]]
+                if modes == ["reverse"]:
+                    # One result that is left open would leave the whole gradient open.
+                    operands = [Bounded.exactly(feed[0, ...]) for feed in feeds]
+                    tangents[0][Carrier().without_slope(program, operands)[None]] = 0
                 trials.append(Trial(derived, [*feeds, *tangents], families=families))
         return trials
 
@@ -190,6 +197,12 @@ class _Drawing:
                     axes = [axis, *[None] * (len(feeds) - 1)]
                     trials.append(trial_of(transforms.sharded(program, axes), feeds, families))
         return trials
+
+
+def _varying_part(op: Op, program: Program) -> Program:
+    builder = Builder()
+    output = builder.inline(program, list(map(builder.operand, program.operands)))[op.varying_output]
+    return builder.program(builder.node(OPS["abs"], [output]) if op.varies_in_magnitude else [output])
 
 
 def _tangent(rng: np.random.Generator, of: Type, executions: int) -> Array:

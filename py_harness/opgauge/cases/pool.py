@@ -129,6 +129,9 @@ class Pool:
             for family, pair in related_pairs(self.dtype, self.seed).items():
                 rest = [self._draw(at, "typical", pair[0].size) for at in positions[2:]]
                 self._add_admitted(family, [*pair, *rest])
+        for family, draw in self.op.joint_families.items():
+            columns = draw(generator(self.seed, family, self.dtype), _ROWS_PER_BULK_FAMILY)
+            self._add_admitted(family, [as_dtype(column, self.dtype) for column in columns])
         if self.dtypes[1].is_integer:
             # Shift counts and exponents: as far as they can take the first operand across its range.
             reach = 2 * int(np.log2(float(self.dtype.max))) + 4

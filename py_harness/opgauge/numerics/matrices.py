@@ -55,6 +55,15 @@ def cholesky(m: Any, a: Array) -> Array:
     return np.tril(a)
 
 
+def qr(m: Any, a: Array) -> tuple[Array, Array]:
+    """By Gram and Schmidt, so R's diagonal is positive."""
+    q = np.array(a[:, : min(a.shape)])
+    for step in range(q.shape[1]):
+        q[:, step] /= m.sqrt((abs(q[:, step]) ** 2).sum())
+        q[:, step + 1 :] -= np.outer(q[:, step], m.conj(q[:, step]) @ q[:, step + 1 :])
+    return q, np.triu(m.conj(q.T) @ a)
+
+
 def eigenvalues(m: Any, a: Array) -> Array:
     """Of a Hermitian matrix, ascending, by Jacobi's rotations. A complex one is written as a real one."""
     real, imag = m.real(a), m.imag(a)

@@ -73,13 +73,10 @@ def convolution(
     batch_groups: int = 1,
 ) -> Array:
     """`x` and the result are batch, space, feature. The kernel is space, input feature, output feature."""
-    if (groups := feature_groups * batch_groups) > 1:
-        parts = zip(
-            np.split(x, groups, 0 if batch_groups > 1 else -1), np.split(kernel, groups, -1), strict=True
-        )
-        results = [convolution(*part, strides, padding, input_dilation, kernel_dilation) for part in parts]
-        return np.concatenate(results, -1)
-    window, rank = kernel.shape[:-2], x.ndim
+    if batch_groups > 1:
+        x = np.concatenate(np.split(x, batch_groups), -1)
+    window, rank, groups = kernel.shape[:-2], x.ndim, feature_groups * batch_groups
+    kernels = np.stack(np.split(kernel, groups, -1))
     view = windows(
         x,
         np.zeros((), x.dtype),
@@ -90,13 +87,15 @@ def convolution(
         (1, *kernel_dilation, 1),
     )[(slice(None),) * rank + (0, ..., 0)]
     places = math.prod(view.shape[: rank - 1])
-    result = np.zeros((places, kernel.shape[-1]), np.result_type(x, kernel))
+    view = view.reshape(*view.shape[: rank - 1], groups, kernel.shape[-2], *window)
+    view = np.moveaxis(view, (rank - 1, rank), (0, -1))
+    result = np.zeros((groups, places, kernels.shape[-1]), np.result_type(x, kernel))
     # One row of the window at a time, so that the copy stays a few times the input's size.
     for row in itertools.product(*map(range, window[:1])):
-        patches = np.moveaxis(view[(slice(None),) * rank + row], rank - 1, -1)
         terms = math.prod(kernel[row].shape[:-1])
-        result += patches.reshape(places, terms) @ kernel[row].reshape(terms, kernel.shape[-1])
-    return result.reshape(*view.shape[: rank - 1], kernel.shape[-1])
+        patches = view[(slice(None),) * rank + row].reshape(groups, places, terms)
+        result += patches @ np.moveaxis(kernels, 0, len(row))[row].reshape(groups, terms, kernels.shape[-1])
+    return np.moveaxis(result, 0, 1).reshape(*view.shape[1:rank], kernel.shape[-1])
 
 
 class Indexing(NamedTuple):

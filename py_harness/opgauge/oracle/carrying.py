@@ -14,7 +14,7 @@ from opgauge.oracle.bounded import Bounded, Undecided, stacked
 from opgauge.oracle.propagation import moved_by_operands
 from opgauge.program import Node, Program
 from opgauge.table.record import Due, Elementwise, Op
-from opgauge.table.structured import Derivative, HigherOrder
+from opgauge.table.structured import Derivative, Factorisation, HigherOrder
 
 
 class Carrier:
@@ -53,11 +53,18 @@ class Carrier:
         slope = differences.derivative(op.mode, body, operands, operand, dtype, self._meanings)
         while isinstance(body.nodes[-1].op, Derivative):
             body = body.nodes[-1].attributes["body"]
-        unknown = self.run(body, operands[: len(body.operands)])[0].unknown
-        is_alike = op.mode == "forward" and body is node.attributes["body"]
-        return Bounded(
-            slope.value, np.where(unknown if is_alike else unknown.any(), np.inf, slope.radius), dtype
-        )
+        unknown = self.without_slope(body, operands[: len(body.operands)])
+        if body is not node.attributes["body"]:
+            unknown = unknown.any()
+        elif op.mode == "reverse":
+            unknown = (unknown & (operands[-1].value != 0)).any()
+        return Bounded(slope.value, np.where(unknown, np.inf, slope.radius), dtype)
+
+    def without_slope(self, body: Program, operands: Sequence[Bounded]) -> Any:
+        """Which elements of the body's output have no one derivative."""
+        if _is_varying_factor(body):
+            return np.zeros(body.output_types[0].shape, bool)
+        return self.run(body, operands)[0].unknown
 
     def _through_bodies(self, op: Op, node: Node, operands: Sequence[Bounded]) -> list[Bounded]:
         def function(body: Program) -> Any:
@@ -87,6 +94,17 @@ class Carrier:
     @staticmethod
     def integer(value: int) -> Bounded:
         return Bounded.exactly(np.array(value, INT32.numpy))
+
+
+def _is_varying_factor(body: Program) -> bool:
+    """Whether it gives the part of a factorisation whose derivative all right answers share."""
+    op = body.nodes[0].op
+    if not isinstance(op, Factorisation):
+        return False
+    names, part = [node.op.name for node in body.nodes[1:]], len(body.operands) + op.varying_output
+    if op.varies_in_magnitude:
+        return names == ["abs"] and body.nodes[1].operands == (part,)
+    return not names and body.outputs == (part,)
 
 
 def as_taken(op: Op, dtype: DType, operands: Sequence[Bounded]) -> tuple[list[Array], Any]:

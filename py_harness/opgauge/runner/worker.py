@@ -26,6 +26,9 @@ _LAST_WORDS = 400
 _EXIT_ALLOWANCE = 5.0
 _SIGNAL_NAMES = {number.value: number.name for number in signal.Signals}
 
+# OpenBLAS's idle threads spin for 2 to this power of cycles after each call. The default is 26 or more.
+_DEFAULTS = {"OPENBLAS_THREAD_TIMEOUT": "12"}
+
 
 class Worker:
     """It has a process group of its own, so a signal from the terminal is never taken for a crash."""
@@ -46,7 +49,7 @@ class Worker:
                 stdin=subprocess.DEVNULL,
                 stdout=self._log,
                 stderr=self._log,
-                env={**os.environ, **settings, strays.MARK: str(self._warden.pid)},
+                env={**_DEFAULTS, **os.environ, **settings, strays.MARK: str(self._warden.pid)},
                 pass_fds=[theirs.fileno()],
                 process_group=self._warden.pid,
             )

@@ -107,11 +107,11 @@ def _scan(m: Any, xs: Any, carry: Any, *, body: Any, reverse: bool) -> Any:
     for at in range(xs.shape[0])[:: -1 if reverse else 1]:
         (carry,) = body(carry, m.take(xs, at))
         carries.append(carry)
-    return m.stack(carries[:: -1 if reverse else 1])
+    return m.stack(carries[:: -1 if reverse else 1]) if carries else xs
 
 
 def _draw_scan(d: Draw, shape: Shape) -> Layout:
-    shape = (1, *shape[1:]) if d.variant == "one_trip" else shape
+    shape = ({"no_trip": 0, "one_trip": 1}.get(d.variant, shape[0]), *shape[1:])
     of = Type(shape[1:], d.dtype)
     return Layout(
         [shape, of.shape], {"body": _body(_mixing(d, of), of, of), "reverse": d.variant == "backwards"}
@@ -156,7 +156,7 @@ OPS = (
     _control("composite", lambda m, x, y, *, body: body(x, y)[0], body_rule=lambda x, y, body: [x, y],
              differentiable=0, samples=_samples(_draw_composite, longest=0, maps=False)),
     _control("scan", _scan, body_rule=lambda xs, carry, **attributes: [carry, Type(xs.shape[1:], xs.dtype)],
-             samples=_samples(_draw_scan, ranks=(2, 3), variants=("forwards", "backwards", "one_trip"),
-                              longest=512)),
+             samples=_samples(_draw_scan, ranks=(2, 3), longest=512, without_gradient=["no_trip"],
+                              variants=("forwards", "backwards", "one_trip", "no_trip"))),
 )
 # fmt: on

@@ -142,6 +142,12 @@ def _lu_identities(results: Sequence[Array], a: Array) -> _Identities:
     }
 
 
+def _qr(m: Any, a: Array) -> Any:
+    if a.dtype != object:
+        return tuple(np.linalg.qr(a))
+    return tuple(each_matrix(lambda each, at=at: exact.qr(m, each)[at], a) for at in range(2))
+
+
 def _qr_identities(results: Sequence[Array], a: Array) -> _Identities:
     q, r = results
     return {
@@ -259,8 +265,8 @@ OPS = (
     _factorisation("lu", _lu, several=True, result=lambda dtype: (dtype, INT64), gives_indices=True,
                    identities=_lu_identities, unique_outputs=(), float64_only=True,
                    samples=_samples(_of_square("general"), maps=False)),
-    _factorisation("qr", lambda m, a: tuple(np.linalg.qr(a)), several=True, identities=_qr_identities,
-                   unique_outputs=(), float64_only=True, differentiable=0,
+    _factorisation("qr", _qr, several=True, identities=_qr_identities,
+                   unique_outputs=(), float64_only=True, varying_output=1, varies_in_magnitude=True,
                    samples=_samples(_draw_rectangle, maps=False)),
     _factorisation("svd", _svd, several=True, result=lambda dtype: (dtype, dtype.real, dtype),
                    identities=_svd_identities, unique_outputs=[1], varying_output=1, condition=None,

@@ -96,6 +96,8 @@ class Op:
     # How many derivatives to judge against differences of the formula, where `derivatives` has none.
     differentiable: Literal[0, 1, 2] = 0
     varying_output: int = 0
+    # Right answers differ in that output's signs, so the derivatives are those of its magnitudes.
+    varies_in_magnitude: bool = False
     # A sound gradient may be the result over the operand, which rounds even on whole numbers.
     gradient_divides: bool = False
     # Sample calls on whole arrays: fixed ones by the name of their form, drawn ones, and their families.
@@ -233,6 +235,10 @@ class Elementwise(Op):
     # Zeros, poles, kinks and domain ends on the real line, other than 0.
     landmarks: Sequence[float] = ()
     periodic: bool = False
+    # Families on a set that independent draws would miss: (generator, count) -> a column for each operand.
+    joint_families: Mapping[str, Callable[[np.random.Generator, int], Sequence[Array]]] = field(
+        default_factory=dict
+    )
     # As `scale`, for the derivative.
     slope_scale: Formula | None = None
     # By operand: a dtype other than the case's; a limit; one for gradients; (dtype, values) -> where

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from opgauge.dtypes import ALL, NUMBERS, REALS, Array
+from opgauge.dtypes import ALL, BFLOAT16, COMPLEX64, FLOAT32, FLOAT64, INT32, NUMBERS, REALS, Array
 from opgauge.program import Shape
 from opgauge.table.budgets import EXACT, SUM
 from opgauge.table.indexing import INDEX_DTYPES, fitted, index_vectors, mode_of, resolved
-from opgauge.table.layout import Draw, Indices, Layout, Samples
+from opgauge.table.layout import Draw, Indices, Layout, Made, Samples
 from opgauge.table.record import always
 from opgauge.table.structured import Structured
 
@@ -30,7 +30,10 @@ def _targets(x: Array, starts: Array, updates: Array, mode: str) -> tuple[tuple[
 
 
 def _combining(combine: np.ufunc) -> Callable[..., Array]:
-    def formula(m: Any, x: Array, starts: Array, updates: Array, *, mode: str = "in_range") -> Array:
+    def formula(
+        m: Any, x: Array, starts: Array, updates: Array, *, mode: str = "in_range", unique: bool = False
+    ) -> Array:
+        """`unique` promises that no place is hit twice."""
         result = np.array(x)
         combine.at(result, *_targets(x, starts, updates, mode))
         return result
@@ -44,8 +47,13 @@ def _set(m: Any, x: Array, starts: Array, updates: Array, *, mode: str = "in_ran
     return result
 
 
-def _hits(x: Array, starts: Array, updates: Array, mode: str = "in_range") -> Array:
-    return _combining(np.add)(None, np.zeros(x.shape), starts, np.ones(updates.shape), mode=mode)
+def _hits(x: Array, starts: Array, updates: Array, **attributes: Any) -> Array:
+    return _combining(np.add)(None, np.zeros(x.shape), starts, np.ones(updates.shape), **attributes)
+
+
+def _undefined_products(m: Any, *operands: Array, **attributes: Any) -> Any:
+    promise_is_broken = attributes.get("unique", False) and _hits(*operands, **attributes) > 1
+    return _leaves_range(m, *operands, **attributes) | promise_is_broken
 
 
 def _leaves_range(m: Any, x: Array, starts: Array, updates: Array, **attributes: Any) -> Any:
@@ -64,6 +72,14 @@ def _draw_scatter(d: Draw, shape: Shape, repeats: bool = True) -> Layout:
         updates = min(updates, max(math.prod(shape[:count]) // 2, 1))
     operands = [shape, index_vectors(d, (updates,), shape[:count]), (updates, *shape[count:])]
     return Layout(operands, mode_of(d), terms=updates + 1)  # type: ignore[arg-type]
+
+
+def _draw_products(d: Draw, shape: Shape) -> Layout:
+    if d.variant != "unique":
+        return _draw_scatter(d, shape)
+    updates = d.integer(1, shape[0])
+    starts = Made((updates, 1), lambda rng, family: rng.permutation(shape[0])[:updates, None], INT32)
+    return Layout([shape, starts, (updates, *shape[1:])], {"unique": True}, terms=2)
 
 
 def _segments(combine: np.ufunc, start: Callable[[Array], Any]) -> Callable[..., Array]:
@@ -101,6 +117,14 @@ _SCATTER = Samples(
     sharded=("in_range", "drop"),
     without_gradient=list(INDEX_DTYPES),
 )
+# JAX differentiates a product only if no place is hit twice.
+_PRODUCTS = replace(
+    _SCATTER,
+    sampler=_draw_products,
+    variants=(*_SCATTER.variants, "unique"),
+    only_for={"unique": (BFLOAT16, FLOAT32, FLOAT64, COMPLEX64)},
+    without_gradient=_SCATTER.variants,
+)
 _SEGMENTS = Samples(_draw_segments, variants=("in_range", "negative"), large_families=("whole", "one_nan"))
 _record = partial(Structured, families=_FAMILIES, samples=_SCATTER, free_sign=always, differentiable=1)
 
@@ -114,7 +138,7 @@ OPS = (
     _record("scatter_add", _combining(np.add), NUMBERS, SUM, structure="multilinear", whole=True,
             differentiable=2),
     _record("scatter_mul", _combining(np.multiply), NUMBERS, SUM, structure="smooth", whole=True,
-            families=("whole", "near_one"), free=_leaves_range, differentiable=0,
+            families=("whole", "near_one"), free=_undefined_products, samples=_PRODUCTS,
             terms=lambda *operands, **attributes: int(_hits(*operands, **attributes).max(initial=0)) + 1),
     _record("scatter_min", _combining(np.minimum), REALS, EXACT, native=True),
     _record("scatter_max", _combining(np.maximum), REALS, EXACT, native=True),

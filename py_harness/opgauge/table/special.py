@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from opgauge.dtypes import FLOATS, Array
 from opgauge.table.budgets import OTHER, opencl
 from opgauge.table.record import Elementwise, Limit, always
@@ -86,6 +88,11 @@ def _zeta(m: Any, s: Array, q: Array) -> Any:
     return m.where((q < 0) & (s != 1), positive + sign * negative, positive)
 
 
+def _whole_powers_of_negatives(rng: np.random.Generator, count: int) -> list[Array]:
+    """Below q = 0, zeta is real at whole s alone."""
+    return [rng.integers(2, 13, count), -np.exp2(rng.uniform(-2, math.log2(-_ZETA_LIMITS[1].low), count))]
+
+
 def _zeta_scale(m: Any, result: Array, s: Array, q: Array) -> Any:
     """For an odd power, the two halves cancel."""
     return m.where(q < 0, sum(_zeta_halves(m, s, q)), 0)
@@ -156,6 +163,7 @@ OPS = (
                 free_sign=always, slope_scale=lambda m, slope, n, x: _polygamma_scale(m, slope, n + 1, x),
                 derivatives=[None, lambda m, n, x: m.polygamma(n + 1, x)]),
     Elementwise("zeta", _zeta, limits=_ZETA_LIMITS, landmarks=[1], free_sign=always, scale=_zeta_scale,
+                joint_families={"whole_power": _whole_powers_of_negatives},
                 free=lambda m, s, q: _is_pole(m, q) | m.isinf(s) | ((s == 1) & ~m.isfinite(q)),
                 slope_scale=lambda m, slope, s, q: s * _zeta_scale(m, slope, s + 1, q),
                 derivatives=[None, lambda m, s, q: -s * _zeta(m, s + 1, q)]),

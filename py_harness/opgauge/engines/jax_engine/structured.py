@@ -154,8 +154,10 @@ def _scan(xs: Any, carry: Any, body: Any, reverse: bool) -> Any:
     return lax.scan(lambda so_far, x: tuple(body(so_far, x) * 2), carry, xs, reverse=reverse)[1]
 
 
-def _scatter(method: str, x: Any, starts: Any, updates: Any, mode: str = "in_range") -> Any:
-    return getattr(x.at[tuple(starts.T)], method)(updates, mode=_MODES[mode])
+def _scatter(
+    method: str, x: Any, starts: Any, updates: Any, mode: str = "in_range", unique: bool = False
+) -> Any:
+    return getattr(x.at[tuple(starts.T)], method)(updates, mode=_MODES[mode], unique_indices=unique)
 
 
 TABLE: dict[str, Spelling] = {
