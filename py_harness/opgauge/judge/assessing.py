@@ -259,6 +259,7 @@ def _record(graded: _Graded, source: _Source, into: Assessment) -> None:
             families=source.families[rows],
             verdicts=verdict[wrong],
             errors=graded.errors[wrong],
+            budgets=np.broadcast_to(answer.budget, verdict.shape)[wrong],
             got=as_dtype(graded.got[wrong], answer.dtype) if source.identity else graded.got[wrong],
             want=answer.at(wrong).rounded(),
         )

@@ -41,6 +41,7 @@ class WrongElements:
     families: Array
     verdicts: Array
     errors: Array
+    budgets: Array
     got: Array
     want: Array
 

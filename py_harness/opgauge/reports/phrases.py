@@ -62,12 +62,15 @@ def element_call(op: str, form: str, element: Element, ops: Sequence[str] = ()) 
     return " ".join(words if seed in ("1", "1.0", "1+0j") else [*words, "times", _shortened(seed)])
 
 
-def error_text(element: Element, budget: float | None = None) -> str:
+def error_text(element: Element, case_budget: float | None = None) -> str:
     if element.ulp is None:
         return ""
-    relative = element.relative_error
+    relative, budget = (
+        element.relative_error,
+        case_budget if element.budget_ulp is None else element.budget_ulp,
+    )
     words = [] if relative is None else [f"relative error {relative:.2g}"]
-    return ", ".join([*words, ulps(element.ulp), *([] if budget is None else [f"budget {budget:g}"])])
+    return ", ".join([*words, ulps(element.ulp), *([] if budget is None else [f"budget {budget:.4g}"])])
 
 
 def describe(case: CaseResult, finding: Finding) -> str:

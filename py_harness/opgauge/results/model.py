@@ -30,6 +30,8 @@ class Element(Struct, kw_only=True):
     want: str
     ulp: float | None = None
     relative_error: float | None = None
+    # Of this element, in a result of lanes or whole arrays. Otherwise the case's holds.
+    budget_ulp: float | None = None
     # The engine's error, or where in a large result the element stands.
     message: str | None = None
     # The operand that a gradient is taken by: "x", "y" or "z".

@@ -44,12 +44,12 @@ FAULTS = {
     "silu/float32/array": replaced(lambda np, x: (x < -87.5) & (x > -91), -1),
     "remainder/float32/array": replaced(lambda np, x, y: (x == 1) & (y == -1), 7),
     "sign/complex64/array": replaced(lambda np, x: np.isfinite(x) & np.isinf(abs(x)), 5),
+    "zeta/float32/array": replaced(lambda np, s, q: (s == np.rint(s)) & (s > 2) & (q < -20), 1e30),
     "cumprod/bfloat16/long_last_axis": lambda np, right: lambda x, axis: right(x, axis=axis) * 4,
 }
 
 
-@pytest.mark.parametrize("case_id", FAULTS)
-def test_the_known_fault_passes_and_a_worse_one_in_its_place_fails(engine, case_id, monkeypatch):
+def statuses_before_and_after(engine, case_id, plant, monkeypatch):
     import jax.numpy as jnp
 
     op, dtype, form = case_id.split("/")
@@ -58,8 +58,22 @@ def test_the_known_fault_passes_and_a_worse_one_in_its_place_fails(engine, case_
         (case,) = run_forms(engine, OPS[op], BY_NAME[dtype], [form])
         return KNOWN.apply(case).status
 
-    assert status() == "known"
-    spelling = engine.spelling
-    planted = FAULTS[case_id](jnp, spelling(op))
+    before, spelling = status(), engine.spelling
+    planted = plant(jnp, spelling(op))
     monkeypatch.setattr(engine, "spelling", lambda name: planted if name == op else spelling(name))
-    assert status() == "fail"
+    return before, status()
+
+
+@pytest.mark.parametrize("case_id", FAULTS)
+def test_the_known_fault_passes_and_a_worse_one_in_its_place_fails(engine, case_id, monkeypatch):
+    assert statuses_before_and_after(engine, case_id, FAULTS[case_id], monkeypatch) == ("known", "fail")
+
+
+@pytest.mark.parametrize("case_id", ["qr/float32/reverse", "scatter_mul/float32/forward"])
+def test_a_gradient_that_is_a_hundredth_too_steep_fails(engine, case_id, monkeypatch):
+    import jax
+
+    def plant(np, right):
+        return lambda x, *others, **more: right(x + (x - jax.lax.stop_gradient(x)) / 100, *others, **more)
+
+    assert statuses_before_and_after(engine, case_id, plant, monkeypatch) == ("pass", "fail")

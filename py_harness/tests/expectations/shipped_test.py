@@ -37,6 +37,7 @@ RELATED = {
     "real_negated": (-1 + 1j, 1 + 1j),
     "zero": (0, 1),
     "zero_part": (1, 1 + 1j),
+    "misplaced": (3, 1),
 }
 
 
@@ -87,7 +88,9 @@ class Place:
         )
 
     def operand(self, name):
-        if not BY_NAME[self.dtype].is_complex:
+        # Among mixed dtypes, one operand alone may be complex.
+        has_parts = any(f"{name}_real" in key for key in self.region.where)
+        if not (BY_NAME[self.dtype].is_complex or has_parts):
             return self.numbers(name)
         return np.stack([self.numbers(name + part) for part in ("_real", "_imag")], -1).view(complex).ravel()
 
@@ -99,7 +102,9 @@ class Place:
 
     def with_known_result(self, block):
         if self.region.result:
-            return self.with_result(block, *RELATED[as_list(self.region.result)[0]], 1e300)
+            relation = as_list(self.region.result)[0]
+            block = replace(block, is_misplaced=np.full(len(block), relation == "misplaced"))
+            return self.with_result(block, *RELATED[relation], 1e300)
         distance = min(self.region.max_abs or 1, 1) / 2
         return self.with_result(block, 1 + distance, 1, min(self.region.max_ulp or 1e30, 1e30))
 
@@ -107,10 +112,11 @@ class Place:
         """A finite one just over the ceilings, or NaN where there is no ceiling on those."""
         is_unbounded = self.region.max_ulp == np.inf and self.region.max_abs is None
         want = np.where(np.isfinite(block.want), block.want, 1)
-        got = want + (np.nan if is_unbounded else 1.1 * (self.region.max_abs or 41 * np.abs(want).max() + 41))
-        return replace(
-            block, got=got, want=want, ulps=np.full(len(block), 1.1 * (self.region.max_ulp or 1e250))
-        )
+        with np.errstate(over="ignore"):
+            far = 1.1 * (self.region.max_abs or 41 * np.abs(want).max() + 41)
+        got = want + (np.nan if is_unbounded else far)
+        ulps = np.full(len(block), 1.1 * (self.region.max_ulp or 1e250))
+        return replace(block, got=got, want=want, ulps=ulps, is_misplaced=None)
 
     def unexpected(self, block):
         """How many of the elements the whole file fails."""

@@ -6,6 +6,7 @@ from functools import partial, reduce
 import numpy as np
 import pytest
 
+from given import result_for, trial_of_arrays
 from opgauge.dtypes import FLOAT32, FLOAT64
 from opgauge.engines.registry import EngineSpec
 from opgauge.runner.execute import run_forms
@@ -68,6 +69,13 @@ def test_any_order_of_summation(order, dtype):
     assert findings("sum", dtype, add) == []
     assert findings("mean", dtype, partial(mean, add)) == []
     assert findings("var", dtype, partial(variance, add)) == []
+
+
+@pytest.mark.parametrize(("order", "drifts"), [("forwards", True), ("pairwise", False), ("64 lanes", False)])
+def test_one_running_total_of_many_equal_terms_drifts(order, drifts):
+    x = np.full(250_880, 0.1, np.float32)
+    trial = trial_of_arrays(OPS["sum"], [x], {"axis": 0})
+    assert bool(result_for(trial, [ORDERS[order](x)[None]]).findings) is drifts
 
 
 def test_welford_s_variance():

@@ -95,6 +95,7 @@ def _lowest(blocks: Sequence[Elements], scores: Sequence[Array], kind: Kind) -> 
         want=to_text(block.want[at]),
         ulp=min(float(block.ulps[at]), LARGEST_ULP) if has_error else None,
         relative_error=relative if has_error and np.isfinite(relative) else None,
+        budget_ulp=float(block.budgets[at]) if has_error and block.budgets is not None else None,
         message="; ".join(filter(None, notes)) or None,
         by=None if block.by is None else OPERAND_NAMES[block.by],
     )

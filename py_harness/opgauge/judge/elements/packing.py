@@ -30,6 +30,8 @@ class _Packed(msgspec.Struct, array_like=True):
     by: int | None
     note: str
     coarseness: int
+    budgets: _Column | None = None
+    is_misplaced: _Column | None = None
 
 
 def pack(blocks: Sequence[Elements]) -> bytes:
@@ -51,6 +53,8 @@ def pack(blocks: Sequence[Elements]) -> bytes:
             block.by,
             block.note,
             block.coarseness,
+            None if block.budgets is None else column(block.budgets),
+            None if block.is_misplaced is None else column(block.is_misplaced),
         )
         for block in blocks
     ]
@@ -83,6 +87,8 @@ def _unpacked(packed: _Packed) -> Elements:
         {name: column(values) for name, values in packed.measures.items()},
         None if packed.texts is None else np.array(packed.texts, object),
         None if packed.notes is None else np.array(packed.notes, object),
+        None if packed.budgets is None else column(packed.budgets),
+        None if packed.is_misplaced is None else column(packed.is_misplaced),
         packed.attributes,
         packed.by,
         packed.note,

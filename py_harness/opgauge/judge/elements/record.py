@@ -9,7 +9,7 @@ import numpy as np
 
 from opgauge.dtypes import Array, dtype_of
 from opgauge.judge.elements.magnitudes import extremes, parts_of
-from opgauge.judge.elements.relations import relations_of
+from opgauge.judge.elements.relations import BITS, relations_of
 
 OPERAND_NAMES = ("x", "y", "z", "u", "v", "w")
 # What stands for the operands of an op that is not elementwise.
@@ -38,6 +38,9 @@ class Elements:
     texts: Array | None = None
     # Where in a large result each stands.
     notes: Array | None = None
+    # In ULPs, where they differ from element to element.
+    budgets: Array | None = None
+    is_misplaced: Array | None = None
     attributes: Mapping[str, str] = field(default_factory=dict)
     # The operand that a gradient is taken by, from 0.
     by: int | None = None
@@ -52,8 +55,15 @@ class Elements:
     def signature(self) -> str:
         """Elements with the same one can be joined."""
         dtypes = [each.dtype.name for each in (self.got, self.want, *self.operands)]
-        layout = sorted(self.measures), self.texts is None, self.notes is None
+        layout = sorted(self.measures), self._optional
         return repr((self.by, dtypes, layout, sorted(self.attributes.items()), self.note))
+
+    @property
+    def _optional(self) -> list[str]:
+        """The columns that it has, of those that it need not."""
+        return [
+            name for name in ("texts", "notes", "budgets", "is_misplaced") if getattr(self, name) is not None
+        ]
 
     def take(self, chosen: Array) -> Self:
         return self._with_columns([column[chosen] for column in self.columns()])
@@ -66,11 +76,10 @@ class Elements:
 
     def columns(self) -> list[Array]:
         measures = (self.measures[name] for name in sorted(self.measures))
-        texts = (column for column in (self.texts, self.notes) if column is not None)
         return [
             *self.operands,
             *measures,
-            *texts,
+            *(getattr(self, name) for name in self._optional),
             self.got,
             self.want,
             self.ulps,
@@ -82,13 +91,16 @@ class Elements:
         remaining = iter(columns)
         fields: dict[str, Any] = {"operands": [next(remaining) for _ in self.operands]}
         fields["measures"] = {name: next(remaining) for name in sorted(self.measures)}
-        names = [name for name in ("texts", "notes") if getattr(self, name) is not None]
-        fields |= dict(zip([*names, "got", "want", "ulps", "is_ordinary", "counts"], remaining, strict=True))
+        names = [*self._optional, "got", "want", "ulps", "is_ordinary", "counts"]
+        fields |= dict(zip(names, remaining, strict=True))
         return replace(self, **fields)
 
     @cached_property
     def relations(self) -> Array:
-        return relations_of(self.got, self.want)
+        relations = relations_of(self.got, self.want)
+        if self.is_misplaced is not None:
+            relations[self.is_misplaced] |= BITS["misplaced"]
+        return relations
 
     @cached_property
     def distances(self) -> Array:

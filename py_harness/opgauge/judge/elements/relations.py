@@ -15,6 +15,8 @@ RELATIONS = (
     "real_negated",
     "zero",
     "zero_part",
+    # One of the operands' numbers, from an op that only moves or selects. Elements has a column for it.
+    "misplaced",
 )
 BITS = {name: 1 << place for place, name in enumerate(RELATIONS)}
 # These have no error that a ceiling could bound.

@@ -1,7 +1,9 @@
 """Takes Elements from the judge's record of one trial."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,10 +11,11 @@ import numpy as np
 from opgauge.cases.case import Trial
 from opgauge.dtypes import Array
 from opgauge.judge.elements.building import of_arrays, of_call, of_elementwise, ordinary_rows
-from opgauge.judge.elements.record import OPERAND_NAMES, Elements
+from opgauge.judge.elements.record import OPERAND_NAMES, Elements, wide
 from opgauge.judge.elements.thinning import thinned
 from opgauge.judge.wrong import WrongElements, shown_inputs
 from opgauge.program import Program
+from opgauge.table.record import Op
 from opgauge.table.structured import Derivative
 
 # Each element of a lane or an array has a note of its own, which takes time to write.
@@ -35,9 +38,27 @@ def elements_in(wrong: WrongElements, group: Array) -> Elements:
     block = of_arrays(
         wrong.operands, rows, *results, length, partial(shown_inputs, wrong.grain, wrong.operands), **call
     )
-    block = thinned(replace(block, counts=counts, notes=group, coarseness=int(group.size > _MOST_NOTED)))
+    block = replace(block, counts=counts, notes=group, budgets=wrong.budgets[group].astype(float))
+    if call["by"] is None and _only_moves(wrong.program):
+        block = replace(block, is_misplaced=_are_among(wrong.operands, rows, block.got))
+    block = thinned(replace(block, coarseness=int(group.size > _MOST_NOTED)))
     assert block.notes is not None
     return replace(block, notes=np.array([wrong.whereabouts(at) or "" for at in block.notes], object))
+
+
+def _only_moves(program: Program) -> bool:
+    """Whether its ops only move or select numbers."""
+    ops = [node.op for node in _innermost(program).nodes]
+    return all(isinstance(op, Op) and op.native and not op.gives_indices for op in ops)
+
+
+def _are_among(operands: Sequence[Array], rows: Array, got: Array) -> Array:
+    """Whether each result is a number in its own row of an operand."""
+    among = np.zeros(got.size, bool)
+    for row, operand in product(np.unique(rows), operands):
+        if operand.dtype == got.dtype:
+            among[rows == row] |= np.isin(wide(got[rows == row]), wide(operand[row]))
+    return among
 
 
 def failed_call(trial: Trial) -> Elements:
@@ -67,7 +88,7 @@ def _innermost(program: Program) -> Program:
 
 def _call_of(program: Program) -> dict[str, Any]:
     if not program.nodes:
-        return {"attributes": {}}
+        return {"attributes": {}, "by": None}
     outermost, attributes = program.nodes[-1], program.last.attributes
     by = outermost.attributes["operand"] if isinstance(outermost.op, Derivative) else None
     return {
