@@ -14,11 +14,20 @@ from opgauge.results.model import CaseResult
 from opgauge.results.ranking import ran
 from opgauge.results.store import read_results
 
-# Unary and binary, cheap and costly, in about the table's proportions.
-_RUN_OPS = ("abs", "add", "arctan2", "bitwise_and", "ceil", "exp", "isnan", "less", "log1p", "sqrt", "tanh")
+_RUN_OPS = (
+    *("abs", "negative", "floor", "sqrt", "exp", "log", "sin", "cos", "tanh"),
+    *("add", "subtract", "multiply", "divide", "power", "maximum", "minimum", "less", "equal"),
+)
 _SWEEPS = (*((op, "float32") for op in ("log", "tanh")), ("multiply", "bfloat16"))
 _SLOW_SWEEPS = (("i0", "float32"), ("sin", "float32"), ("floor_divide", "int16"))
 _SURVEY_POINTS = 500_000
+# Most CPUs have no more, and AVX-512 would favour one side or the other.
+_AVX2_ONLY = {
+    "XLA_FLAGS": "--xla_cpu_max_isa=AVX2",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+    "NUMBA_CPU_NAME": "haswell",
+    "NUMBA_CPU_FEATURES": "",
+}
 
 
 class Cost(NamedTuple):
@@ -32,7 +41,8 @@ class Cost(NamedTuple):
 def _measure(*command: str | Path) -> Cost:
     with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, env=os.environ | {"NUMBA_CACHE_DIR": cache})
+        variables = os.environ | _AVX2_ONLY | {"NUMBA_CACHE_DIR": cache}
+        process = subprocess.Popen(command, stdout=output, env=variables)
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - start
         output.seek(0)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from opgauge.dtypes import BOOL, Array, DType
+from opgauge.dtypes import BFLOAT16, BOOL, Array, DType
 from opgauge.judge import grading
 from opgauge.judge.verdicts import Rules, measured_errors, verdicts
 from opgauge.numerics.rounding import canonical_bits, round_to
@@ -50,6 +50,9 @@ def _is_narrow(space: Space) -> bool:
 
 def as_float32(got: Array) -> Array:
     """Always read-only, since numba would compile once more for an array that can be written."""
+    if got.dtype == BFLOAT16.numpy:  # Its own cast is not vectorised.
+        bits = got.view(np.uint16).astype(np.uint32)
+        got = np.left_shift(bits, 16, out=bits).view(np.float32)
     with np.errstate(invalid="ignore"):
         view = np.ascontiguousarray(got, np.float32).view()
     view.flags.writeable = False

@@ -8,13 +8,13 @@ import numpy as np
 
 from opgauge.dtypes import FLOAT32, Array
 from opgauge.judge.verdicts import Rules
-from opgauge.numerics.fast import FastMath
 from opgauge.numerics.rounding import wrap_to
 from opgauge.results.model import HISTOGRAM_EDGES
 from opgauge.sweep import polynomials
 from opgauge.sweep.polynomials import BLOCK, FREE, MEASURED, UNFIT
 from opgauge.sweep.reference import reference_of
 from opgauge.sweep.space import MOST_EXHAUSTIVE_BITS, Column, Space
+from opgauge.sweep.stepping import SteppingMath
 from opgauge.table.record import of_output
 
 _NONE = np.empty(0, np.intp)
@@ -72,7 +72,7 @@ def _withheld(columns: Sequence[Column]) -> Any:
 
 def _clear_whole_numbers(space: Space, columns: Sequence[Column], got: Array) -> Cleared:
     """For integers and truth values."""
-    op, m = space.op, FastMath(space.dtype)
+    op, m = space.op, SteppingMath(space.dtype)
     is_native = op.native or space.dtype.is_inexact
     # int64 wraps modulo 2**64, which every narrower type's modulus divides.
     operands = [column.wide if is_native else column.wide.astype(np.int64) for column in columns]

@@ -55,7 +55,7 @@ def _remainder(m: Any, x: Array, y: Array) -> Any:
 
 
 def _truncated_quotient(m: Any, x: Array, y: Array) -> Any:
-    return m.where((x < 0) != (y < 0), -(abs(x) // abs(y)), abs(x) // abs(y))
+    return abs(x) // abs(y) * (m.sign(x) * m.sign(y))
 
 
 def _infinite_operand(m: Any, x: Array, y: Array) -> Any:
@@ -77,7 +77,7 @@ def _away_from_steps(m: Any, x: Array, y: Array, slope: Any) -> Any:
 
 
 def _integer_power(m: Any, x: Array, y: Array) -> Any:
-    return np.frompyfunc(pow, 3, 1)(x, y, 2**64) if x.dtype == object else x**y
+    return np.frompyfunc(pow, 3, 1)(x, y, 2**64) if x.dtype == object else m.power(x, y)
 
 
 def power_scale(m: Any, result: Array, x: Array, y: Array) -> Any:

@@ -52,6 +52,8 @@ def _draw_reduce_precision(d: Draw, shape: Shape) -> Layout:
 
 
 def _leading_zeros(m: Any, x: Array) -> Any:
+    if x.dtype != object and m.dtype.bits <= 32:
+        return m.dtype.bits - np.frexp((x.astype(np.int64) & (2**m.dtype.bits - 1)).astype(float))[1]
     return m.dtype.bits - np.frompyfunc(int.bit_length, 1, 1)(x.astype(object) % 2**m.dtype.bits)
 
 

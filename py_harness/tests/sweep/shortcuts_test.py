@@ -1,5 +1,6 @@
 """A sweep with its shortcuts gives what judging every value against the reference gives."""
 
+import math
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,6 +13,7 @@ from opgauge.oracle.rowwise import RowOracle
 from opgauge.sweep import pieces, polynomials, screening
 from opgauge.sweep.pieces import Piece
 from opgauge.sweep.reference import reference_of
+from opgauge.sweep.stepping import SteppingMath
 from opgauge.table.record import Elementwise
 from opgauge.table.registry import OPS
 
@@ -65,6 +67,10 @@ def flip_one_sign(bits):
         ("divide", "float16", [3, 0x7BFF]),
         ("left_shift", "int16", [0x0123, 0x8000]),
         ("negative", "int32", [0x8000]),
+        ("gcd", "int16", [0x0001, 0x7FED, 0x9D90]),
+        ("lcm", "uint16", [0xF000]),
+        ("power", "int16", [0x0003, 0xFFF9]),
+        ("count_leading_zeros", "int32", [0x0001, 0x8001]),
     ],
 )
 def test_shortcuts_change_no_verdict_no_count_and_no_largest_error(op, dtype, chunks, spoil, monkeypatch):
@@ -112,3 +118,12 @@ def test_sums_of_angles_are_as_good_as_the_function(name):
     assert reference_of(OPS[name], FLOAT32, [x]).right == pytest.approx(
         getattr(np, name)(x), rel=2**-42, abs=0
     )
+
+
+@pytest.mark.parametrize("x", [0, 1, -1, 2, -7, 360, 32749, -32768, 65535])
+def test_tables_of_one_integer_against_all_agree_with_python(x):
+    m, y = SteppingMath(BY_NAME["uint16"]), np.arange(2**16)
+    assert m.gcd(np.array([x]), y - 2**15).tolist() == [math.gcd(x, each - 2**15) for each in range(2**16)]
+    assert m.power(np.array([x]), y).view(np.uint64)[::97].tolist() == [
+        pow(x, each, 2**64) for each in range(0, 2**16, 97)
+    ]
