@@ -68,5 +68,5 @@ def range_text(low: float, high: float) -> str:
 
 def number_text(number: float) -> str:
     names = {value: name for name, value in _NAMED.items()}
-    short = f"{number:g}" if float(f"{number:g}") == number else repr(number)
+    short = f"{number:g}" if float(f"{number:g}") == number else repr(float(number))
     return names.get(number) or re.sub(r"e\+?(-?)0*", r"e\1", short)

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from opgauge.errors import UsageError
 from opgauge.expectations import load
-from opgauge.expectations.ranges import parse_ranges
+from opgauge.expectations.ranges import MAX, parse_ranges, range_text
 from sample_results import case, error, failed_calls, finding, inexact, wrong, wrong_array
 
 INF, NAN = np.inf, np.nan
@@ -155,3 +155,7 @@ def test_ranges_tell_the_zeros_and_the_infinities_apart(text, want):
 def test_a_broken_region_is_refused_with_the_place(loaded, old, new, complaint):
     with pytest.raises(UsageError, match=rf"mine\.toml: .*{complaint}"):
         loaded(FILE.replace(old, new))
+
+
+def test_a_numpy_number_of_many_digits_is_written_so_that_it_reads_back():
+    assert parse_ranges(range_text(np.float64(8912897), MAX)).ranges == ((8912897, MAX),)
