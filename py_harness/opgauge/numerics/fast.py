@@ -4,15 +4,21 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import scipy.special
 
 from opgauge.dtypes import Array, DType
 from opgauge.numerics.rounding import join_parts
 
 
+def _special() -> Any:
+    # Importing it takes as long as all else that `diff` or `accept` does with a small file.
+    import scipy.special
+
+    return scipy.special
+
+
 def _log1p(x: Array) -> Any:
     # NumPy's complex log1p is log(1 + x).
-    return scipy.special.log1p(x) if np.iscomplexobj(x) else np.log1p(x)
+    return _special().log1p(x) if np.iscomplexobj(x) else np.log1p(x)
 
 
 def _sinpi(x: Array) -> Any:
@@ -23,11 +29,11 @@ def _sinpi(x: Array) -> Any:
 def _erfinv(x: Array) -> Any:
     # SciPy takes microseconds to refuse each value outside the domain.
     inside = np.abs(x) <= 1
-    return np.where(inside, np.copysign(scipy.special.erfinv(np.where(inside, x, 0)), x), np.nan)
+    return np.where(inside, np.copysign(_special().erfinv(np.where(inside, x, 0)), x), np.nan)
 
 
 def _gammaln(x: Array) -> Any:
-    return np.where(np.isinf(x), np.inf, scipy.special.gammaln(x))
+    return np.where(np.isinf(x), np.inf, _special().gammaln(x))
 
 
 def _skipping_flat_ends(function: np.ufunc) -> Callable[[Array], Any]:
@@ -62,4 +68,4 @@ class FastMath:
         self.dtype = dtype
 
     def __getattr__(self, name: str) -> Any:
-        return _OWN.get(name) or getattr(np if hasattr(np, name) else scipy.special, name)
+        return _OWN.get(name) or getattr(np if hasattr(np, name) else _special(), name)
