@@ -3,7 +3,6 @@
 import contextlib
 import sys
 import warnings
-from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -47,10 +46,6 @@ def _swept(name: str, dtype: str) -> Iterator[tuple[Elementwise, Sequence[Column
         columns = space.columns(chunk)
         np.asarray(compiled([[column.values for column in columns]])[0])
         yield op, columns
-
-
-def engine_alone(name: str, dtype: str) -> None:
-    deque(_swept(name, dtype), maxlen=0)
 
 
 def engine_and_reference(name: str, dtype: str) -> None:

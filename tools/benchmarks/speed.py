@@ -19,7 +19,6 @@ _RUN_OPS = (
     *("add", "subtract", "multiply", "divide", "power", "maximum", "minimum", "less", "equal"),
 )
 _SWEEPS = (*((op, "float32") for op in ("log", "tanh")), ("multiply", "bfloat16"))
-_SLOW_SWEEPS = (("i0", "float32"), ("sin", "float32"), ("floor_divide", "int16"))
 _SURVEY_POINTS = 500_000
 # Most CPUs have no more, and AVX-512 would favour one side or the other.
 _AVX2_ONLY = {
@@ -90,14 +89,6 @@ def sweep_overhead() -> None:
         _report(f"Sweep of {dtype} `{op}`, CPU time", f"{ours.cpu:.1f} s", theirs, bare.cpu / ours.cpu)
 
 
-def slowest_sweeps() -> None:
-    """Ops whose reference is slowest, against the engine's own time."""
-    for op, dtype in _SLOW_SWEEPS:
-        ours, _ = _opgauge(f"sweep --op {op} --dtype {dtype} --jobs 1")
-        bare = _peer("engine_alone", op, dtype)
-        _report(f"Sweep of {dtype} `{op}`, CPU time", f"{ours.cpu:.1f} s", f"engine alone: {bare.cpu:.1f} s")
-
-
 def run_rate() -> None:
     (ours, cases), theirs = _opgauge(f"run --op {','.join(_RUN_OPS)} --jobs 1"), _peer("jax_way", *_RUN_OPS)
     their_cases, their_values = map(int, theirs.output.split())
@@ -119,8 +110,7 @@ def whole_table() -> None:
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    part.__name__: part
-    for part in (exp_sweep, sweep_overhead, slowest_sweeps, run_rate, commands, whole_table)
+    part.__name__: part for part in (exp_sweep, sweep_overhead, run_rate, commands, whole_table)
 }
 
 if __name__ == "__main__":
