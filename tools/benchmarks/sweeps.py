@@ -47,9 +47,7 @@ class _Timed(Engine):
 
 
 def _seconds(engine: _Timed, op: str, dtype: str) -> tuple[float, float]:
-    """Beyond the engine's, and the engine's. A first pass leaves compiling out of both."""
-    for chunks in _PIECES:
-        Piece(op, dtype, chunks[:1])(engine)
+    """Beyond the engine's, and the engine's."""
     engine.seconds, start = 0.0, time.process_time()
     for chunks in _PIECES:
         Piece(op, dtype, chunks)(engine)
@@ -60,8 +58,9 @@ def main() -> None:
     engine = _Timed(EngineSpec("jax", threads=1).start())
     # A whole sweep soon moves from NumPy to the compiled screen.
     kernel._left_to_numpy = 0
+    # The quicker of two passes has compiled nothing.
     costs = {
-        f"{dtype} {op.name}": _seconds(engine, op.name, dtype.name)
+        f"{dtype} {op.name}": min(_seconds(engine, op.name, dtype.name) for _ in range(2))
         for op in OPS.values()
         if isinstance(op, Elementwise) and not isinstance(op, Conversion) and not op.only_layouts
         for dtype in op.dtypes
