@@ -96,7 +96,15 @@ def _together(engine: Engine, trials: Sequence[Trial]) -> dict[Trial, Outcome]:
             for trial, outputs in zip(trials, results, strict=True)
         }
     except Exception as error:
-        return {trials[0]: error} if len(trials) == 1 else {}
+        return {trials[0]: _without_frames(error)} if len(trials) == 1 else {}
+
+
+def _without_frames(error: Exception) -> Exception:
+    """Through them an error would hold the task's arrays, and itself, until the next full collection."""
+    link: BaseException | None = error
+    while link is not None and link.__traceback__ is not None:
+        link.__traceback__, link = None, link.__context__
+    return error
 
 
 def _repeated(feed: Array, executions: int) -> Array:

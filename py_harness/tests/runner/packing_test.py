@@ -1,5 +1,6 @@
 """Trials share kernels and modules, and each is still judged."""
 
+import weakref
 from contextlib import closing
 
 import numpy as np
@@ -12,6 +13,22 @@ from opgauge.engines.registry import EngineSpec
 from opgauge.runner.execute import run_forms
 from opgauge.runner.outcomes import outcomes_of
 from opgauge.table.registry import OPS
+from opgauge.testing.exact_engine import ExactEngine
+
+
+def test_an_engine_s_error_does_not_keep_the_arrays_alive():
+    class Failing(ExactEngine):
+        def run(self, calls, feeds, executions):
+            try:
+                raise KeyError("deep inside")
+            except KeyError as error:
+                raise ValueError("no such axis") from error
+
+    feeds = [np.ones((1, 3), np.float32)]
+    trial, array = Trial(OPS["exp"].program(parameters_for(feeds)), feeds), weakref.ref(feeds[0])
+    (error,) = outcomes_of(Failing(), [[trial]]).values()
+    del trial, feeds
+    assert isinstance(error, ValueError) and array() is None
 
 
 @pytest.mark.parametrize("op", ["divide", "remainder"])
