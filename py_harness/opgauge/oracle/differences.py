@@ -205,8 +205,7 @@ def _radius(
     inputs = [each.value for each in operands if each.dtype.is_inexact]
     is_plain = all(op.native or op.whole for op in ops)
     is_exact = is_plain and len(ops) == 1 and not ops[0].gradient_divides
-    if is_exact and all(is_whole(x).all() for x in [*inputs, sizes]):
-        return np.where(magnitudes <= exact_range(dtype) / 4, 0.0, np.inf)
+    is_exact = is_exact and all(is_whole(x).all() for x in [*inputs, sizes])
     # Terms of the size of the output over the operand may cancel on the way to a smaller derivative.
     natural = (
         output.max(initial=0, where=np.isfinite(output))
@@ -215,4 +214,5 @@ def _radius(
     )
     norm = max(np.nanmax(magnitudes, initial=0), natural)
     budget = gradient_of(SUM if is_plain else FUNCTION_OF_SUM)
-    return np.asarray(budget.ulps_of_sums(dtype, terms) * dtype.eps * norm + 0 * magnitudes)
+    radius = budget.ulps_of_sums(dtype, terms) * dtype.eps * norm + 0 * magnitudes
+    return np.where(is_exact & (magnitudes <= exact_range(dtype) / 4), 0.0, radius)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from opgauge.reports.phrases import GRADIENT_FORMS
+from opgauge.reports.phrases import is_gradient_form
 from opgauge.results.causes import cause_of, cause_of_finding
 from opgauge.results.model import ON_ELEMENTS, CaseResult
 from opgauge.results.ranking import BLOCKING, Lead, Occurrence, bucketed, lead_of, occurrences_in, ran
@@ -27,7 +27,7 @@ class Group:
 
 
 def _is_gradient(occurrence: Occurrence) -> bool:
-    return occurrence.finding.by is not None or occurrence.case.form in GRADIENT_FORMS
+    return occurrence.finding.by is not None or is_gradient_form(occurrence.case.form)
 
 
 def _ops_of(occurrence: Occurrence) -> list[str]:

@@ -51,13 +51,19 @@ def call_text(op: str, inputs: Sequence[str]) -> str:
     return f"{op}({', '.join(map(_shortened, inputs))})"
 
 
+def is_gradient_form(form: str) -> bool:
+    """Such as `reverse`, `forward_variants` or `forward_of_reverse`."""
+    return form.partition("_")[0] in GRADIENT_FORMS
+
+
 def element_call(op: str, form: str, element: Element, ops: Sequence[str] = ()) -> str:
     """Such as `exp(1.0)`, or `gradient of power(2.0, 3.0) by y`."""
     name = op if len(ops) < 2 else f"[{', '.join(ops)}]"
-    if element.by is None and form not in GRADIENT_FORMS:
+    if element.by is None and not is_gradient_form(form):
         return call_text(name, element.inputs) if element.inputs else name
     *operands, seed = element.inputs or ["1"]
-    words = ["gradient of", call_text(name, operands) if operands else name]
+    what = "second derivative of" if "_of_" in form else "gradient of"
+    words = [what, call_text(name, operands) if operands else name]
     words += [f"by {element.by}"] if element.by and (element.by != "x" or len(operands) > 1) else []
     return " ".join(words if seed in ("1", "1.0", "1+0j") else [*words, "times", _shortened(seed)])
 

@@ -31,6 +31,7 @@ def test_an_engine_that_is_right_gets_no_finding(engine, op, dtype, large):
     cases = run_forms(engine, op, dtype, forms)
     assert [(case.id, case.findings) for case in cases if case.status != "pass"] == []
     assert sum(case.values for case in cases) > 0
+    assert [case.id for case in cases if case.form in ("reverse", "forward") and not case.values] == []
 
 
 @pytest.mark.parametrize("name", ["arctan", "erf", "exp", "sin"])

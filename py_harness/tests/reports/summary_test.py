@@ -74,6 +74,19 @@ def test_a_gradient_is_written_as_one():
     assert "gradient of power(2.0, 3.0) by y times -1.0 gave 0.0" in text
 
 
+@pytest.mark.parametrize(
+    ("form", "call"),
+    [
+        ("forward_of_reverse", "second derivative of scan"),
+        ("forward_variants", "gradient of scan"),
+        ("forwards", "scan"),
+    ],
+)
+def test_an_error_says_which_derivative_it_stops(form, call):
+    failed = case(f"scan/float32/{form}", error("no such kernel"))
+    assert f"{form}: {call}: no such kernel" in summary(results(failed))
+
+
 def test_a_fault_is_not_reported_again_under_a_chain_that_holds_it():
     def chain(name, *ops):
         return case(f"{name}/float32/array", wrong([2], 0, 1), steps=list(ops))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from opgauge.errors import UsageError
 from opgauge.reports.diff.excess import NEW_REGION, Excess, Pair, excesses
-from opgauge.reports.phrases import GRADIENT_FORMS, call_text, counted, describe, listed, ulps
+from opgauge.reports.phrases import call_text, counted, describe, is_gradient_form, listed, ulps
 from opgauge.results.model import CaseResult, Results
 from opgauge.results.ranking import Lead, bucketed, lead_of, ran, tested_something
 
@@ -86,7 +86,7 @@ def _lost_gradients(old: Results, new: Results) -> list[CaseResult]:
     return [
         replace(case, status="unsupported", findings=[], values=0, reason="the engine offers no gradients")
         for case in old.cases
-        if case.form in GRADIENT_FORMS and (case.op, case.dtype) in cells
+        if is_gradient_form(case.form) and (case.op, case.dtype) in cells
     ]
 
 
