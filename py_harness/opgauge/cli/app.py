@@ -11,6 +11,7 @@ from opgauge.cli.accept import accept
 from opgauge.cli.check import check
 from opgauge.cli.diff import diff
 from opgauge.cli.export import export
+from opgauge.cli.fuzz import fuzz
 from opgauge.cli.judge import judge
 from opgauge.cli.listing import list_ops
 from opgauge.cli.merge import merge
@@ -28,7 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("list")(list_ops)
-for command in (run, check, sweep, judge, merge, diff, accept, report, repro, export):
+for command in (run, check, sweep, judge, fuzz, merge, diff, accept, report, repro, export):
     app.command()(command)
 
 

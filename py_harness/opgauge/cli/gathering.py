@@ -15,7 +15,9 @@ from opgauge.runner.workers import Interrupted, Workers
 _ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGALRM", "SIGXCPU")
 
 
-def gather[T](workers: Workers, items: Iterable[T], total: int, unit: str, keep: Callable[[T], None]) -> bool:
+def gather[T](
+    workers: Workers, items: Iterable[T], total: int | None, unit: str, keep: Callable[[T], None]
+) -> bool:
     """Keeps each item, with a progress bar on a terminal. Says whether the work was cut short.
 
     The handlers stay until the process ends, so that a second signal cannot cost the results so far.

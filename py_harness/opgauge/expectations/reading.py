@@ -14,7 +14,7 @@ from opgauge.errors import UsageError, unknown_name
 from opgauge.expectations.model import FORMAT, Cases, Expectation, ExpectationsFile, Ran, Region, as_list
 from opgauge.files import read_text
 from opgauge.judge.elements.record import OPERAND_NAMES
-from opgauge.results.model import ELSEWHERE, MODEL_FORM, SWEEP_FORM
+from opgauge.results.model import ELSEWHERE, FUZZ_FORM, MODEL_FORM, SWEEP_FORM
 from opgauge.runner.selection import every_form_of
 from opgauge.table.registry import OWN, op_named
 
@@ -93,7 +93,7 @@ def _standardise_row(row: Region | Cases, own_ops: Collection[str]) -> None:
         forms = forms + as_list(row.seen_in)
         _require_among("operand", as_list(row.by), OPERAND_NAMES)
     if ops and forms and not own_ops:
-        _require_among("form", forms, {SWEEP_FORM, MODEL_FORM}.union(*map(every_form_of, ops)))
+        _require_among("form", forms, {SWEEP_FORM, MODEL_FORM, FUZZ_FORM}.union(*map(every_form_of, ops)))
 
 
 def _require_among(what: str, names: list[str], choices: Collection[str]) -> None:

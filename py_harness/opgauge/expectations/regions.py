@@ -10,10 +10,12 @@ from opgauge.judge.elements.describing import elements_of
 from opgauge.judge.elements.record import OPERAND_NAMES, Elements
 from opgauge.judge.elements.relations import BITS, UNMEASURABLE
 from opgauge.results.causes import cause_of_finding
-from opgauge.results.model import MODEL_FORM, ON_ELEMENTS, CaseResult, Finding
+from opgauge.results.model import FUZZ_FORM, JOINER, MODEL_FORM, ON_ELEMENTS, CaseResult, Finding
 
 # An op's name, or the names of a program's ops.
 type Subject = str | tuple[str, ...]
+
+_TRANSFORMS = ("vmap", "sharded")
 
 
 def subjects_of_region(region: Region) -> list[Subject]:
@@ -26,6 +28,8 @@ def subject_of(case: CaseResult, finding: Finding) -> Subject:
     """A program that shrinks to one op shows a fault of that op."""
     if case.form == MODEL_FORM and len(finding.ops) == 1:
         return case.op  # The finding has StableHLO's name for it.
+    if case.form == FUZZ_FORM and JOINER not in case.op:
+        return case.op  # The finding names a gradient around it too, or the steps of a chain.
     return tuple(finding.ops) if len(finding.ops) > 1 else next(iter(finding.ops), case.op)
 
 
@@ -36,12 +40,18 @@ def blocks_of(finding: Finding) -> list[Elements]:
 
 def applies(region: Region, case: CaseResult, finding: Finding) -> bool:
     """For a region of the finding's subject and dtype: all that does not depend on the element."""
-    # In a model an op may have any form, such as a constant operand.
-    if region.form is not None and case.form not in (MODEL_FORM, *as_list(region.form)):
+    if region.form is not None and not any(_has_form(case, finding, each) for each in as_list(region.form)):
         return False
     if finding.kind in ON_ELEMENTS:
         return region.kind is None
     return region.kind == finding.kind and region.cause == cause_of_finding(case, finding)
+
+
+def _has_form(case: CaseResult, finding: Finding, form: str) -> bool:
+    """In a model or a drawn program, an op may have any form, such as a constant operand."""
+    if case.form == FUZZ_FORM:
+        return form not in _TRANSFORMS or form in finding.ops
+    return case.form in (MODEL_FORM, form)
 
 
 def is_inside(region: Region, block: Elements) -> Array:

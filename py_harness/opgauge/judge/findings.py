@@ -56,12 +56,7 @@ class Tally:
     def add_failure(
         self, kind: Kind, got: str, want: str, message: str | None = None, trial: Trial | None = None
     ) -> None:
-        """A finding on the call as a whole. A model makes no invalid call."""
-        finding = Finding(
-            family=WHOLE_CASE, kind=kind, count=1, inputs=[], got=got, want=want, message=message
-        )
-        finding.ordinary = trial is None or trial.expects == "values"
-        self._failures.append(finding if trial is None else with_elements(finding, [failed_call(trial)]))
+        self._failures.append(failure(kind, got, want, message, trial))
 
     def add(self, trial: Trial, outputs: Sequence[Array], assessment: Assessment | None = None) -> Assessment:
         """Takes each output's results, stacked by execution, and their assessment if it has been made."""
@@ -84,6 +79,15 @@ class Tally:
             for group in wrong.groups():
                 self._wrong[_key_of(wrong, group)].append(elements_in(wrong, group))
         return assessment
+
+
+def failure(
+    kind: Kind, got: str, want: str, message: str | None = None, trial: Trial | None = None
+) -> Finding:
+    """A finding on the call as a whole. A model makes no invalid call."""
+    finding = Finding(family=WHOLE_CASE, kind=kind, count=1, inputs=[], got=got, want=want, message=message)
+    finding.ordinary = trial is None or trial.expects == "values"
+    return finding if trial is None else with_elements(finding, [failed_call(trial)])
 
 
 def finding_of(wrong: WrongElements, group: Array) -> Finding:

@@ -69,7 +69,7 @@ class WrongElements:
             notes.append(f"result {self.output + 1}")
         if self.grain == "element" and len(dtypes := dict.fromkeys(str(x.dtype) for x in self.operands)) > 1:
             notes.append(f"operands of {' and '.join(dtypes)}")
-        if not self.inputs(element):
+        if not self.inputs(element) and len(self.program.nodes) == 1:
             notes.append(f"operands of shape {' and '.join(str(x.shape[1:]) for x in self.operands)}")
             attributes = self.program.last.attributes.items()
             notes += [f"{name}={value}" for name, value in attributes if not isinstance(value, Program)]

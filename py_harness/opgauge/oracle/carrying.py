@@ -12,6 +12,7 @@ from opgauge.oracle import differences
 from opgauge.oracle.answer import exact_range, is_whole
 from opgauge.oracle.bounded import Bounded, Undecided, stacked
 from opgauge.oracle.propagation import moved_by_operands
+from opgauge.oracle.smoothness import is_smooth
 from opgauge.program import Node, Program
 from opgauge.table.record import Due, Elementwise, Op
 from opgauge.table.structured import Derivative, Factorisation, HigherOrder
@@ -64,7 +65,8 @@ class Carrier:
         """Which elements of the body's output have no one derivative."""
         if _is_varying_factor(body):
             return np.zeros(body.output_types[0].shape, bool)
-        return self.run(body, operands)[0].unknown
+        steps = _Smoothness(self, body)
+        return steps.run(body, operands)[0].unknown | steps.has_kink
 
     def _through_bodies(self, op: Op, node: Node, operands: Sequence[Bounded]) -> list[Bounded]:
         def function(body: Program) -> Any:
@@ -105,6 +107,21 @@ def _is_varying_factor(body: Program) -> bool:
     if op.varies_in_magnitude:
         return names == ["abs"] and body.nodes[1].operands == (part,)
     return not names and body.outputs == (part,)
+
+
+class _Smoothness(Carrier):
+    """Notes whether a body of several ops has a step with no slope. For one op, its differences show that."""
+
+    def __init__(self, outer: Carrier, body: Program) -> None:
+        super().__init__(outer._meanings)
+        self._outer, self._has_steps, self.has_kink = outer, len(list(body.all_nodes())) > 1, False
+
+    def apply(self, node: Node, operands: Sequence[Bounded]) -> list[Bounded]:
+        if isinstance(op := self.record(node), HigherOrder):
+            return super().apply(node, operands)
+        results = self._outer.apply(node, operands)
+        self.has_kink |= self._has_steps and not is_smooth(op, operands, node.attributes, results)
+        return results
 
 
 def as_taken(op: Op, dtype: DType, operands: Sequence[Bounded]) -> tuple[list[Array], Any]:

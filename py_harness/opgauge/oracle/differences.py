@@ -1,5 +1,6 @@
 """Derivatives of any program, from differences of its ops' formulas in multiple precision."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -39,6 +40,7 @@ class _Evaluation:
 
     def run(self, program: Program, operands: Sequence[Array]) -> list[Array]:
         numbers = {node: number for number, node in enumerate(program.nodes)}
+        uses = Counter(operand for node in program.nodes for operand in node.operands)
 
         def apply(node: Node, values: list[Array]) -> list[Array]:
             op = node.op
@@ -49,6 +51,12 @@ class _Evaluation:
                 results = op.formula(self, *values, **{**node.attributes, **bodies})
                 return list(results) if op.several else [results]
             dtype = op.dtype_for([program.types[operand] for operand in node.operands])
+            if self._nudges is not None and not op.native:
+                # The slopes along the uses of one value are rounded before they are added, and may cancel.
+                values = [
+                    self._nudged(x, dtype.eps, numbers[node], at) if uses[operand] > 1 and x.dtype == object else x
+                    for at, (operand, x) in enumerate(zip(node.operands, values, strict=True), 1)
+                ]
             results = op.values(ExactMath(dtype), values, node.attributes)
             pairs = zip(results, node.types, strict=True)
             return [self._typed(result, of.dtype, numbers[node], op) for result, of in pairs]
@@ -64,8 +72,12 @@ class _Evaluation:
         result = result if result.dtype == object else to_exact(result.astype(np.result_type(result, float)))
         if self._nudges is None or not (ulps := op.budget.ulps(dtype)):
             return result
-        signs = np.random.default_rng([self._nudges, number]).uniform(-1, 1, result.shape)
-        return np.asarray(result * to_exact(signs * ulps * dtype.eps) + result, object)
+        return self._nudged(result, ulps * dtype.eps, number)
+
+    def _nudged(self, values: Array, share: float, *place: int) -> Array:
+        assert self._nudges is not None
+        signs = np.random.default_rng([self._nudges, *place]).uniform(-1, 1, values.shape)
+        return np.asarray(values * to_exact(signs * share) + values, object)
 
     def derivative(self, mode: Mode, body: _Body, operands: Sequence[Array], operand: int) -> Array:
         return _contracted(mode, _slopes(body, operands[:-1], operand), operands[-1], operands[operand])

@@ -42,9 +42,13 @@ def answers(
     if isinstance(op, Structured) and len(program.nodes) == 1:
         results = _of_one_op(carrier.record(program.nodes[0]), program, operands)
         return [results[output - len(operands)] for output in program.outputs]
-    steps = sum(not isinstance(node.op, HigherOrder) for node in program.all_nodes())
     outputs = carrier.run(program, list(map(Bounded.exactly, operands)))
-    return [answer_of(output, REASSOCIATION_SLACK if steps > 1 else 1) for output in outputs]
+    return [answer_of(output, slack_of(program)) for output in outputs]
+
+
+def slack_of(program: Program) -> float:
+    steps = sum(not isinstance(node.op, HigherOrder) for node in program.all_nodes())
+    return REASSOCIATION_SLACK if steps > 1 else 1
 
 
 def answer_of(bounded: Bounded, slack: float = 1.0) -> Answer:

@@ -41,6 +41,8 @@ def cause_label(occurrence: Occurrence) -> str:
         return finding.reason
     if finding.kind in BLOCKING:
         return f"{finding.kind}: {cause_of_finding(case, finding)}"
+    if finding.drawing and finding.kind in ON_ELEMENTS:  # The kind hangs on the inputs that were drawn.
+        return ", ".join(finding.ops)
     return f"{'gradient of ' * _is_gradient(occurrence)}{', '.join(finding.ops) or case.op}: {finding.kind}"
 
 
@@ -77,7 +79,10 @@ def group_findings(cases: Sequence[CaseResult]) -> Groups:
 def _sources_of_echoes(occurrences: Sequence[Occurrence]) -> dict[int, Occurrence]:
     """For each unexpected finding of several ops, by its id: one that shows one of those ops wrong alone."""
     unexpected = [
-        each for each in occurrences if each.finding.reason is None and each.finding.kind in ON_ELEMENTS
+        each
+        for each in occurrences
+        # In a drawn program that was shrunk to several ops, each of them was right alone.
+        if each.finding.reason is None and each.finding.kind in ON_ELEMENTS and not each.finding.drawing
     ]
     alone = bucketed(
         (each for each in unexpected if len(_ops_of(each)) < 2),

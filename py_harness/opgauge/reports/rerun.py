@@ -2,14 +2,14 @@
 
 import shlex
 
-from opgauge.results.model import MODEL_FORM, SWEEP_FORM, CaseResult, Environment, Finding
+from opgauge.results.model import FUZZ_FORM, MODEL_FORM, SWEEP_FORM, CaseResult, Environment, Finding
 from opgauge.results.ranking import Occurrence, can_be_checked, shown_element
 from opgauge.table.registry import OWN
 
 
 def rerun_command(environment: Environment, case: CaseResult, finding: Finding | None) -> str:
     """`check` on the finding's plainest element where that is possible, and otherwise the whole case."""
-    if case.form == MODEL_FORM:
+    if case.form in (MODEL_FORM, FUZZ_FORM):
         return shlex.join(["opgauge", "repro", "RESULTS.json", case.id, "--output", "DIR"])
     options = ["--engine", environment.engine]
     if environment.backend != "cpu":

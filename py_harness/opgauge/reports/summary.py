@@ -22,7 +22,8 @@ from opgauge.reports.phrases import (
     ulps,
 )
 from opgauge.reports.rerun import rerun_command
-from opgauge.results.model import ON_ELEMENTS, CaseResult, Results
+from opgauge.results.fuzzed import hits_of, pairs_met
+from opgauge.results.model import ON_ELEMENTS, CaseResult, Finding, Results
 from opgauge.results.ranking import bucketed, ran, shown_element, tested_something
 
 _MOST_UNEXPECTED = 20
@@ -114,8 +115,13 @@ class _Summary:
             words = [group.label, "Documented as intended." * finding.intended, finding.link, _reach(group)]
             self.line(f"    {' '.join(filter(None, words))}", "dim")
             if self.verbose:
+                self.program(finding)
                 self.line(f"    {extent_of(group.cases)}", "dim")
                 self.line(f"    {rerun_command(self.results.environment, case, finding)}", "cyan")
+
+    def program(self, finding: Finding) -> None:
+        for line in finding.drawing.listing if finding.drawing else ():
+            self.line(f"      {line}")
 
     def stale(self, stale: Sequence[Stale]) -> None:
         heading = f"Stale expectations ({counted(len(stale), 'expected finding')} did not occur)"
@@ -143,10 +149,10 @@ class _Summary:
             families = listed((finding.family for _, finding in group.occurrences), 4)
             echoes = listed((case.op for case, _ in group.echoes), 4)
             self.line(f"  {group.label} {_reach(group, verb)}", "bold")
-            self.line(
-                f"    {extent_of(group.cases)}; in {families}{echoes and '; also through '}{echoes}", "dim"
-            )
+            extent = f"on {listed(each.dtype for each in group.cases)}" if finding.drawing else extent_of(group.cases)
+            self.line(f"    {extent}; in {families}{echoes and '; also through '}{echoes}", "dim")
             self.line(f"    {case.id}: {describe(case, finding)}")
+            self.program(finding)
             self.line(f"    {rerun_command(self.results.environment, case, finding)}", "cyan")
 
     def totals(self, set_aside: int) -> None:
@@ -165,6 +171,10 @@ class _Summary:
             self.line(f"Not tested, since the engine has none: {listed(untested)}.")
         if set_aside:
             self.line(f"Left out by --ordinary: {counted(set_aside, 'finding')} that no real model meets.")
+        if fuzzed := self.results.fuzzed:
+            refused = f"; {fuzzed.refused:,} more were refused" if fuzzed.refused else ""
+            self.line(f"{counted(fuzzed.programs, 'program')} with {counted(fuzzed.ops, 'op')} ran{refused}.")
+            self.line(f"Pairs of producer and consumer judged: {pairs_met(fuzzed):,} of {fuzzed.pairs:,}.")
         statuses = Counter[str](case.status for case in cases)
         order = ("pass", "known", "fail", "unsupported", "skipped")
         tally = ", ".join(f"{statuses[status]:,} {status}" for status in order if statuses[status])
@@ -182,6 +192,9 @@ class _Summary:
 
 def _reach(group: Group, verb: str = "") -> str:
     (case, finding), share = group.lead
+    if finding.drawing:
+        hits = counted(sum(hits_of(each) for _, each in group.occurrences), "time")
+        return f"[met {hits}{'' if finding.ordinary else '; no ordinary input'}]"
     words = [verb + counted(len(group.cases), "case")]
     if finding.kind in ON_ELEMENTS:
         words.append(f"{share_text(share)} of ordinary inputs" if share else "no ordinary input")

@@ -1,4 +1,4 @@
-"""Joins the shards of one run or sweep."""
+"""Joins the shards of one `run`, `sweep` or `fuzz`."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,7 +7,8 @@ from msgspec.structs import asdict
 
 from opgauge.errors import UsageError
 from opgauge.results.combine import combine
-from opgauge.results.model import FORMAT, SWEEP_FORM, CaseResult, Results, Shard
+from opgauge.results.fuzzed import joined_cases, total_of
+from opgauge.results.model import FORMAT, FUZZ_FORM, SWEEP_FORM, CaseResult, Results, Shard
 
 
 def merge_shards(shards: Sequence[tuple[str, Results]]) -> Results:
@@ -16,12 +17,19 @@ def merge_shards(shards: Sequence[tuple[str, Results]]) -> Results:
     parts: defaultdict[str, list[CaseResult]] = defaultdict(list)
     for name, results in shards:
         for case in results.cases:
-            if case.id in parts and case.form != SWEEP_FORM:
+            if case.id in parts and case.form not in (SWEEP_FORM, FUZZ_FORM):
                 raise UsageError(f"{name} repeats the case {case.id} of another shard")
             parts[case.id].append(case)
-    cases = [combine(of_case) if of_case[0].form == SWEEP_FORM else of_case[0] for of_case in parts.values()]
-    cases.sort(key=lambda case: case.id)
-    return Results(format=FORMAT, environment=shards[0][1].environment, cases=cases)
+    cases = sorted(map(_whole, parts.values()), key=lambda case: case.id)
+    fuzzed = [results.fuzzed for _, results in shards if results.fuzzed]
+    environment = shards[0][1].environment
+    return Results(format=FORMAT, environment=environment, cases=cases, fuzzed=total_of(fuzzed) if fuzzed else None)
+
+
+def _whole(parts: Sequence[CaseResult]) -> CaseResult:
+    if parts[0].form == FUZZ_FORM:
+        return joined_cases(parts)[0]
+    return combine(parts) if parts[0].form == SWEEP_FORM else parts[0]
 
 
 def _shard_of(name: str, results: Results) -> Shard:

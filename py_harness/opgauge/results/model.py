@@ -8,6 +8,9 @@ FORMAT = 1
 SWEEP_FORM = "sweep"
 # The form of every case of `opgauge judge`, and its engine where the outputs were computed elsewhere.
 MODEL_FORM, ELSEWHERE = "model", "outputs"
+# The form of every case of `opgauge fuzz`, the op of those that count its values, and what stands between
+# the names of several ops that are one case's op together.
+FUZZ_FORM, PROGRAMS, JOINER = "fuzz", "programs", "+"
 
 type Status = Literal["pass", "fail", "known", "unsupported", "skipped"]
 type Kind = Literal[
@@ -38,6 +41,17 @@ class Element(Struct, kw_only=True):
     by: str | None = None
 
 
+class Drawing(Struct):
+    """The program in which `opgauge fuzz` found a fault."""
+
+    # Of the first program that showed it, and how many did.
+    index: int
+    hits: int
+    # Its smallest form with its inputs: as lines to read, and as data. See `opgauge.shrink.storing`.
+    listing: list[str]
+    example: bytes
+
+
 class Finding(Element, kw_only=True):
     """The wrong results of one kind, in one family, of one case, under one expectation or none.
 
@@ -64,6 +78,7 @@ class Finding(Element, kw_only=True):
     # From `opgauge judge`: the piece of the model that shows it, as StableHLO, and its inputs as .npz.
     module: str = ""
     module_inputs: bytes = b""
+    drawing: Drawing | None = None
 
 
 class ExponentError(Struct):
@@ -141,6 +156,17 @@ class Shard(Struct):
     plan: str
 
 
+class Fuzzed(Struct, kw_only=True):
+    """How much a run of `opgauge fuzz` covered."""
+
+    programs: int
+    refused: int
+    ops: int
+    # How many pairs of producer and consumer there are, and a bit for each, by their names, if it was judged.
+    pairs: int
+    pairs_met: bytes
+
+
 class Results(Struct, kw_only=True):
     format: int
     environment: Environment
@@ -149,3 +175,4 @@ class Results(Struct, kw_only=True):
     # The run was interrupted: cases are missing, and a sweep's case may cover only some of its inputs.
     partial: bool = False
     shard: Shard | None = None
+    fuzzed: Fuzzed | None = None

@@ -53,10 +53,16 @@ class Workers:
     features: frozenset[Feature]
 
     def __init__(
-        self, spec: EngineSpec, jobs: int | None = None, timeout: float = DEFAULT_TIMEOUT, tasks: int = 1
+        self,
+        spec: EngineSpec,
+        jobs: int | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+        tasks: int = 1,
+        variables: Mapping[str, str] | None = None,
     ) -> None:
+        """`variables` are added to each worker's environment."""
         self._spec, self.timeout, self._tasks = spec, timeout, tasks
-        self._slots = [_Slot(settings) for settings in worker_settings(spec.backend, jobs)]
+        self._slots = [_Slot({**each, **(variables or {})}) for each in worker_settings(spec.backend, jobs)]
         self._health = Health()
         self._is_interrupted = False
         # What went wrong with no task to blame.
@@ -72,6 +78,10 @@ class Workers:
     def __exit__(self, *exception: object) -> None:
         for slot in self._slots:
             slot.vacate()
+
+    @property
+    def count(self) -> int:
+        return len(self._slots)
 
     def interrupt(self) -> None:
         """Safe in a signal handler: `results` yields what is finished, and then raises Interrupted."""

@@ -1,6 +1,6 @@
 """Edits to an example that keep it valid. Each raises ValueError where it cannot."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +16,16 @@ type Edit = Callable[[Node], Attributes]
 
 def _unchanged(node: Node) -> Attributes:
     return node.attributes
+
+
+def results_of(program: Program) -> Iterator[tuple[int, Node]]:
+    """Each value that a node gives, with that node."""
+    value = 0
+    for step in program.steps:
+        count = len(step.types) if isinstance(step, Node) else 1
+        if isinstance(step, Node):
+            yield from ((value + at, step) for at in range(count))
+        value += count
 
 
 def retyped(program: Program, operands: Sequence[Parameter | Constant], edit: Edit = _unchanged) -> Program:

@@ -13,7 +13,7 @@ from opgauge.judge.findings import finding_of
 from opgauge.program import Constant, Program
 from opgauge.results.model import ON_ELEMENTS, Finding
 from opgauge.runner.execute import judge_case, rules_of
-from opgauge.runner.outcomes import outcome_of
+from opgauge.runner.outcomes import Outcome, outcome_of
 from opgauge.table.record import Op
 
 
@@ -60,7 +60,11 @@ def trial_for(examples: Sequence[Example], engine: Engine) -> Trial:
 
 def witnesses(engine: Engine, trial: Trial, pedantic: bool = False) -> list[Witness]:
     """Runs and judges the trial. There is one for each family and kind of finding in each output."""
-    op, outcome = trial.program.op, outcome_of(engine, trial)
+    return witnesses_in(engine, trial, outcome_of(engine, trial), pedantic)
+
+
+def witnesses_in(engine: Engine, trial: Trial, outcome: Outcome, pedantic: bool = False) -> list[Witness]:
+    op = trial.program.op
     assert isinstance(op, Op)
     is_judged = trial.expects == "values" and not isinstance(outcome, Exception)
     assessment = assess(trial, outcome, rules_of(engine, pedantic)) if is_judged else Assessment()  # type: ignore[arg-type]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -10,17 +11,23 @@ import numpy as np
 from opgauge.dtypes import Array, dtype_of
 from opgauge.numerics.rounding import as_dtype
 from opgauge.oracle.results import right_results
-from opgauge.program import Builder, Constant, Node, Parameter, Program
-from opgauge.shrink.editing import on_operands, pruned
+from opgauge.program import Constant, Node, Parameter, Program
+from opgauge.shrink.bodies import simpler_bodies
+from opgauge.shrink.editing import on_operands, pruned, results_of
 from opgauge.shrink.example import Example, Witness
 from opgauge.table.record import Attributes, Elementwise, Lanes, Lanewise, Op
+from opgauge.table.registry import OPS
 from opgauge.table.structured import Derivative
 
 # An attempt is made only when it is wanted, and raises ValueError if it is no valid program.
 type Attempts = Iterator[Callable[[], Example]]
+type Pass = Callable[[Witness], Attempts]
 
 # Every length to past the widest vector, since a tail loop may differ from the body.
 LENGTHS = (*range(1, 68), *(2**power for power in range(7, 17)))
+# By the number of operands.
+_PLAINEST_ELEMENTWISE = {1: ("negative", "abs", "exp"), 2: ("add", "subtract", "multiply", "maximum", "less")}
+_PLAINEST_LANEWISE = ("sum", "max", "cumsum")
 
 
 def is_elementwise(program: Program) -> bool:
@@ -36,24 +43,15 @@ def one_output(witness: Witness) -> Attempts:
 def fewer_nodes(witness: Witness) -> Attempts:
     """Ends at an earlier value, starts from a later one, or steps over a node."""
     example, program = witness.example, witness.example.program
-    inner = [value for value, node in _results(program) if value not in program.outputs]
+    inner = [value for value, node in results_of(program) if value not in program.outputs]
     for value in inner:
         yield partial(pruned, example, [value])
     for value in reversed(inner):
         yield partial(_starting_from, example, value)
-    for value, node in _results(program):
+    for value, node in results_of(program):
         for operand in node.operands:
             if program.types[operand] == program.types[value]:
                 yield partial(pruned, example, program.outputs, {value: operand})
-
-
-def _results(program: Program) -> Iterator[tuple[int, Node]]:
-    value = 0
-    for step in program.steps:
-        count = len(step.types) if isinstance(step, Node) else 1
-        if isinstance(step, Node):
-            yield from ((value + at, step) for at in range(count))
-        value += count
 
 
 def _starting_from(example: Example, value: int) -> Example:
@@ -62,51 +60,31 @@ def _starting_from(example: Example, value: int) -> Example:
     return pruned(example, example.program.outputs, given={value: right[0, ...]})
 
 
-def simpler_bodies(witness: Witness) -> Attempts:
-    """Takes a transform off its body, or steps over a node inside a body."""
-    example = witness.example
-    for node in example.program.nodes:
-        if node.op.is_transform and len(example.program.nodes) == 1:
-            yield partial(_body_alone, example, node)
-        for name, body in node.bodies.items():
-            for value, inner in _results(body):
-                for operand in (each for each in inner.operands if body.types[each] == body.types[value]):
-                    edit = partial(_with_attribute, node, name, _stepping_over(body, value, operand))
-                    yield partial(on_operands, example, example.operands, edit)
+def plainer_ops(witness: Witness) -> Attempts:
+    """In a program of several ops, the plainest op in place of one that acts on each element or lane."""
+    program = witness.example.program
+    for node in program.nodes if len(program.nodes) > 1 else ():
+        for stand_in in stand_ins(node):
+            yield partial(_with_op, witness.example, node, stand_in)
 
 
-def _body_alone(example: Example, node: Node) -> Example:
-    body, values = node.attributes["body"], [example.operands[operand] for operand in node.operands]
-    axes = node.attributes.get("axes", [None] * len(values))
-    arguments = [
-        value if value.shape == due.shape else np.take(value, 0, axis)
-        for value, due, axis in zip(values, body.parameters, axes, strict=False)
-    ]
-    return pruned(Example(body, list(map(np.asarray, arguments))), body.outputs)
+def stand_ins(node: Node) -> list[Op]:
+    """The plainest first, as far as the node's own op."""
+    if isinstance(node.op, Elementwise) and not node.attributes:
+        names = _PLAINEST_ELEMENTWISE.get(len(node.operands), ())
+    else:
+        names = _PLAINEST_LANEWISE if isinstance(node.op, Lanewise) else ()
+    return [OPS[name] for name in takewhile(lambda name: name != node.op.name, names)]
 
 
-def _stepping_over(body: Program, value: int, operand: int) -> Program:
-    """A body keeps all its parameters."""
-    builder = Builder()
-    definitions = dict(_results(body))
-    parameters = [at for at in range(len(body.types)) if at not in definitions]
-    numbers = dict(zip(parameters, map(builder.operand, body.operands), strict=True))
-
-    def number(of: int) -> int:
-        of = operand if of == value else of
-        if of not in numbers:
-            node = definitions[of]
-            results = builder.node(node.op, list(map(number, node.operands)), node.attributes, node.types)
-            numbers.update(
-                zip((at for at, each in definitions.items() if each is node), results, strict=True)
-            )
-        return numbers[of]
-
-    return builder.program(list(map(number, body.outputs)))
-
-
-def _with_attribute(target: Node, name: str, value: Any, node: Node) -> Attributes:
-    return {**node.attributes, name: value} if node is target else node.attributes
+def _with_op(example: Example, node: Node, op: Op) -> Example:
+    operands = [example.program.types[operand] for operand in node.operands]
+    if {each.dtype for each in operands} != {operands[0].dtype} or operands[0].dtype not in op.dtypes:
+        raise ValueError("the op takes other dtypes")
+    if node.attributes.keys() - {"axis"} or tuple(op.types(operands, node.attributes)) != node.types:
+        raise ValueError("the op gives other types")
+    steps = tuple(replace(node, op=op) if step is node else step for step in example.program.steps)
+    return replace(example, program=replace(example.program, steps=steps))
 
 
 def one_element(witness: Witness) -> Attempts:
@@ -244,10 +222,9 @@ def _as_parameter(example: Example, constant: Constant) -> Example:
     return Example(replace(example.program, steps=steps), arguments, example.expects)
 
 
-PASSES = (
-    one_output,
-    fewer_nodes,
-    simpler_bodies,
+FEWER_OPS: Sequence[Pass] = (one_output, fewer_nodes, simpler_bodies, plainer_ops)
+PASSES: Sequence[Pass] = (
+    *FEWER_OPS,
     one_element,
     one_lane,
     plainer_attributes,

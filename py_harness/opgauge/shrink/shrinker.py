@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from opgauge.dtypes import Array
 from opgauge.program import Constant, Program
 from opgauge.program.storing import to_data
 from opgauge.shrink.example import Example, Witness
-from opgauge.shrink.passes import PASSES, plain_values
+from opgauge.shrink.passes import PASSES, Pass, plain_values, stand_ins
 from opgauge.table.record import Op
 
 
@@ -21,6 +21,7 @@ def complexity(example: Example) -> tuple[int, ...]:
     return (
         len(nodes),
         len(program.outputs),
+        sum(len(stand_ins(node)) for node in program.nodes) if len(program.nodes) > 1 else 0,
         sum(operand.size for operand in operands),
         sum(operand.ndim for operand in operands),
         sum(len(list(node.op.simpler(node.attributes))) for node in nodes if isinstance(node.op, Op)),
@@ -42,20 +43,23 @@ def _digest(program: Program, arguments: list[Array]) -> bytes:
 
 
 def shrink(
-    witness: Witness, attempt: Callable[[Example], Witness | None], may_go_on: Callable[[], bool]
+    witness: Witness,
+    attempt: Callable[[Example], Witness | None],
+    may_go_on: Callable[[], bool],
+    passes: Sequence[Pass] = PASSES,
 ) -> Witness:
     """`attempt` runs an example, and gives a witness if it shows the same fault."""
     tried: set[bytes] = set()
 
     def simpler(than: Witness) -> Iterator[Example]:
         bound = complexity(than.example)
-        for make in (make for each in PASSES for make in each(than)):
+        for make in (make for each in passes for make in each(than)):
             if not may_go_on():
                 return
             try:
                 with np.errstate(all="ignore"):
                     example = make()
-            except ValueError:
+            except (ValueError, IndexError):
                 continue
             if (
                 complexity(example) < bound

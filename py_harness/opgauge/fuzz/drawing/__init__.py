@@ -1,0 +1,1 @@
+"""Draws programs, with their inputs and the oracle's answers."""
