@@ -10,7 +10,7 @@ import numpy as np
 from opgauge.dtypes import Array
 from opgauge.oracle.results import right_results
 from opgauge.program import Builder, Constant, Node, Parameter, Program, single
-from opgauge.shrink.editing import on_operands, pruned, results_of
+from opgauge.shrink.editing import on_operands, operand_numbers, pruned, results_of
 from opgauge.shrink.example import Example, Witness
 from opgauge.table.record import Attributes
 from opgauge.table.structured import Derivative
@@ -58,7 +58,7 @@ def _shorter_inside(example: Example, node: Node) -> Iterator[Callable[[], Examp
 
 def _around_part(example: Example, node: Node, end: int, start: int | None) -> Example:
     body, is_derivative = node.attributes["body"], isinstance(node.op, Derivative)
-    numbers = sorted(set(range(len(body.types))) - {value for value, _ in results_of(body)})
+    numbers = operand_numbers(body)
     # By the body's numbers: each operand from outside, its values, and its axis.
     axes = node.attributes.get("axes", [None] * len(numbers))
     outside = {
@@ -110,8 +110,7 @@ def _stepping_over(body: Program, value: int, operand: int) -> Program:
     """A body keeps all its parameters."""
     builder = Builder()
     definitions = dict(results_of(body))
-    parameters = [at for at in range(len(body.types)) if at not in definitions]
-    numbers = dict(zip(parameters, map(builder.operand, body.operands), strict=True))
+    numbers = dict(zip(operand_numbers(body), map(builder.operand, body.operands), strict=True))
 
     def number(of: int) -> int:
         of = operand if of == value else of

@@ -28,6 +28,11 @@ def results_of(program: Program) -> Iterator[tuple[int, Node]]:
         value += count
 
 
+def operand_numbers(program: Program) -> list[int]:
+    """The value that each operand is."""
+    return sorted(set(range(len(program.types))) - {value for value, _ in results_of(program)})
+
+
 def retyped(program: Program, operands: Sequence[Parameter | Constant], edit: Edit = _unchanged) -> Program:
     """The program on other operands, with each node's attributes as `edit` gives them."""
     builder = Builder()

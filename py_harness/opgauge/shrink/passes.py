@@ -13,8 +13,9 @@ from opgauge.numerics.rounding import as_dtype
 from opgauge.oracle.results import right_results
 from opgauge.program import Constant, Node, Parameter, Program
 from opgauge.shrink.bodies import simpler_bodies
-from opgauge.shrink.editing import on_operands, pruned, results_of
+from opgauge.shrink.editing import on_operands, operand_numbers, pruned, results_of
 from opgauge.shrink.example import Example, Witness
+from opgauge.table.layout import Draw, Made
 from opgauge.table.record import Attributes, Elementwise, Lanes, Lanewise, Op
 from opgauge.table.registry import OPS
 from opgauge.table.structured import Derivative
@@ -202,12 +203,30 @@ def _cut(example: Example, axes: Sequence[tuple[int, int]], kept: Array, length:
 def plainer_operands(witness: Witness) -> Attempts:
     """A parameter for a constant, and ones or a count in place of an array's values."""
     example, program = witness.example, witness.example.program
+    numbers = operand_numbers(program)
+    made = _made_operands(program)
     for at, operand in enumerate(program.operands):
         if isinstance(operand, Constant) and not operand.weak and len(list(program.all_nodes())) > 1:
             yield partial(_as_parameter, example, operand)
         value = example.operands[at]
-        for plain in plain_values(value) if value.size > 1 else ():
+        for plain in plain_values(value) if value.size > 1 and numbers[at] not in made else ():
             yield partial(on_operands, example, [*example.operands[:at], plain, *example.operands[at + 1 :]])
+
+
+def _made_operands(program: Program) -> set[int]:
+    """The values that must keep a property which their op's record gave them, such as being symmetric."""
+    made = set()
+    for node in program.nodes:
+        if node.op.is_transform:
+            body = node.attributes["body"]
+            numbers = operand_numbers(body)
+            made |= {value for value, at in zip(node.operands, numbers, strict=False) if at in _made_operands(body)}
+        elif isinstance(node.op, Op) and (samples := node.op.samples):
+            d = Draw(np.random.default_rng(0), node.op.dtypes[0], samples.variants[0], (4,))
+            operands = samples.sampler(d, (4,) * max(samples.ranks)).operands
+            pairs = zip(node.operands, operands, strict=False)
+            made |= {value for value, each in pairs if isinstance(each, Made) and each.dtype is None}
+    return made
 
 
 def plain_values(like: Array) -> list[Array]:

@@ -88,7 +88,7 @@ def _beside(
     d: Draw, draft: Draft, op: Op, position: int, of: Type, is_first: bool, is_constant: bool
 ) -> int | Source:
     """An operand that may be anything: a value that the program has, a constant or a parameter."""
-    alike = [value for value in range(len(draft.values)) if draft.type_of(value) == of]
+    alike = [value for value in sorted([*draft.sources, *draft.producers]) if draft.type_of(value) == of]
     weights = {"shared": 3 * bool(alike), "constant": 4 if of.shape else 8, "parameter": 3}
     kind = "constant" if is_constant else "parameter" if is_first else chosen(d.rng, weights)
     if kind == "shared":

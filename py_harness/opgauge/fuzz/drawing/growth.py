@@ -91,8 +91,9 @@ class Growth:
         results = draft.add(op, operands, attributes)
         if op.gives_indices:
             # How wide an index is, is the framework's choice, so the next op could not be given its type.
-            (results[-1],) = draft.add(OPS["astype"], results[-1:], {"dtype": INT32})
-            draft.producers[results[-1]] = op.name
+            (converted,) = draft.add(OPS["astype"], results[-1:], {"dtype": INT32})
+            draft.producers[converted] = draft.producers.pop(results[-1])
+            results[-1] = converted
         return results
 
     def _next_value(self, draft: Draft) -> int | None:
