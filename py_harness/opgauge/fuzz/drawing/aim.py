@@ -1,6 +1,6 @@
 """Which ops and dtypes a run draws, and how often."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,24 +21,6 @@ _ALGEBRA |= dict.fromkeys(["maximum", "minimum", "negative", "abs", "clip", "les
 _ALGEBRA |= dict.fromkeys(["greater_equal", "not_equal", "floor_divide", "remainder", "power", "exp"], 3)
 _ALGEBRA |= dict.fromkeys(["log", "sqrt", "square", "logical_and", "logical_not", "bitwise_and"], 3)
 _ALGEBRA |= dict.fromkeys(["bitwise_or", "left_shift", "right_shift", "truncate_divide", "fmod"], 2)
-# Ops that undo each other, or that a compiler merges.
-_RELATIVES = (
-    ("add", "subtract", "negative"),
-    ("multiply", "divide", "reciprocal"),
-    ("multiply", "floor_divide", "truncate_divide", "remainder", "fmod"),
-    ("exp", "log", "power", "sqrt", "square"),
-    ("maximum", "minimum", "clip", "abs"),
-    ("left_shift", "right_shift"),
-    ("bitwise_and", "bitwise_or", "bitwise_xor", "invert"),
-    ("less", "equal", "greater_equal", "where", "logical_not", "logical_and"),
-    ("pad", "slice", "concatenate", "flip"),
-    ("dynamic_slice", "dynamic_update_slice", "slice", "pad"),
-    ("reshape", "transpose", "broadcast_to", "squeeze"),
-    ("broadcast_to", "sum", "max", "min", "prod"),
-    ("take", "gather", "scatter", "scatter_add"),
-    ("transpose", "matmul", "dot_general"),
-    ("pad", "conv", "max_pool", "reduce_window"),
-)
 
 
 def weight_of(op: Op) -> float:
@@ -81,7 +63,3 @@ class Aim:
 
     def dtypes_of(self, op: Op) -> dict[DType, float]:
         return {dtype: weight for dtype, weight in self.dtypes.items() if dtype in op.dtypes}
-
-    def relatives(self, name: str) -> Sequence[Op]:
-        names = dict.fromkeys(each for group in _RELATIVES if name in group for each in group)
-        return [OPS[each] for each in names if OPS[each] in self.ops]

@@ -1,6 +1,7 @@
 """Adds ops to a draft, each on a value that it has, favouring what compilers rewrite."""
 
-from collections.abc import Collection
+import math
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,18 +10,19 @@ from opgauge.dtypes import INT32, DType
 from opgauge.fuzz.drawing import inputs
 from opgauge.fuzz.drawing.aim import Aim, chosen
 from opgauge.fuzz.drawing.calls import call_for, drawn_shape, index_places, layout_for, variants_of
+from opgauge.fuzz.drawing.deriving import Step, computed_indices, moved
 from opgauge.fuzz.drawing.draft import Draft, Kind
 from opgauge.fuzz.drawing.inputs import Source
 from opgauge.program import Parameter, Program, Shape
-from opgauge.table.layout import Draw
+from opgauge.table.layout import Draw, Layout
 from opgauge.table.record import Elementwise, Op
 from opgauge.table.registry import OPS
 from opgauge.table.structured import HigherOrder
 
 _ATTEMPTS = 12
-# The shares of steps that repeat their producer's op, take a relative of it, or start from new operands.
-_AGAIN, _RELATIVE, _FRESH = 0.22, 0.22, 0.06
-_COMPUTED_INDICES, _DRAWN_BODIES = 0.2, 0.7
+# The shares of steps that repeat their producer's op, keep to the theme, or start from new operands.
+_AGAIN, _THEME, _FRESH = 0.18, 0.68, 0.06
+_COMPUTED_INDICES, _MOVED, _DRAWN_BODIES = 0.15, 0.5, 0.7
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Growth:
     aim: Aim
     rng: np.random.Generator
     refused: Collection[Kind]
+    # The ops that most steps take, by weight.
+    theme: Mapping[Op, float] | None = None
     # The transforms that will be put around what is drawn, innermost first.
     under: tuple[str, ...] = ()
     # For a body: it takes no new operand, and every value keeps the type of the one before.
@@ -58,7 +62,7 @@ class Growth:
         if dtype not in op.dtypes:
             return []
         variant = chosen(rng, variants_of(op, dtype, self.aim)) if variant is None else variant
-        kinds = [Kind(op.name, dtype.name, variant, under) for under in ("", *self.under)]
+        kinds = self._kinds(op, dtype, variant)
         if any(kind in self.refused for kind in kinds) or not self._suits_transforms(op, dtype, variant):
             return []
         if shape is None:
@@ -82,9 +86,8 @@ class Growth:
             operands = [_own_value(d, draft, op, each) for each in operands]
             if op.types(list(map(draft.type_of, operands)), attributes) != [draft.type_of(operands[0])]:
                 raise ValueError("a body's value must keep its type")
-        for at in () if self.is_plain or self.under else index_places(layout):
-            if isinstance(indices := operands[at], Source) and d.rng.random() < _COMPUTED_INDICES:
-                operands[at] = self._computed(d, draft, indices)
+        elif not self.is_plain:
+            operands = self._with_derived(d, draft, layout, operands, given)
         if isinstance(op, HigherOrder) and not self.is_plain and d.rng.random() < _DRAWN_BODIES:
             bodies = {name: each for name, each in attributes.items() if isinstance(each, Program)}
             attributes = {**attributes, **{name: self._body(d, draft, body) for name, body in bodies.items()}}
@@ -98,19 +101,20 @@ class Growth:
 
     def _next_value(self, draft: Draft) -> int | None:
         """Mostly the newest, since a rewrite needs a chain. Otherwise one that is then used twice."""
-        values = list(draft.producers) or list(range(len(draft.values)))
+        values = list(draft.producers) or list(draft.sources)
         if not values or (not self.is_closed and not self.under and self.rng.random() < _FRESH):
             return None
-        return values[-1] if self.rng.random() < 0.8 else values[self.rng.integers(len(values))]
+        # Slices and reductions end in one element, on which few ops can go wrong.
+        goes_on = self.rng.random() < (0.85 if math.prod(draft.type_of(values[-1]).shape) > 1 else 0.25)
+        return values[-1] if goes_on else values[self.rng.integers(len(values))]
 
     def _next_op(self, draft: Draft, given: int | None) -> Op | None:
         producer, move = OPS.get(draft.producers.get(-1 if given is None else given, "")), self.rng.random()
         if producer in self.aim.ops and move < _AGAIN:
             return producer
-        if producer and move < _AGAIN + _RELATIVE and (relatives := self.aim.relatives(producer.name)):
-            return relatives[self.rng.integers(len(relatives))]
+        ops = self.theme if self.theme and move < _AGAIN + _THEME else self.aim.ops
         dtype = None if given is None else draft.type_of(given).dtype
-        weights = {op: weight for op, weight in self.aim.ops.items() if dtype is None or dtype in op.dtypes}
+        weights = {op: weight for op, weight in ops.items() if dtype is None or dtype in op.dtypes}
         return chosen(self.rng, weights) if weights else None
 
     def _dtype_for(self, rng: np.random.Generator, draft: Draft, op: Op, given: int | None) -> DType:
@@ -133,18 +137,33 @@ class Growth:
         maps = isinstance(op, Elementwise) or (op.samples is not None and op.samples.maps)
         return maps or modes.issuperset(self.under)
 
-    def _computed(self, d: Draw, draft: Draft, indices: Source) -> int | Source:
-        """The same indices as a sum, or through a clamp, from which a compiler may work out their range."""
-        of = draft.type_of(indices)
-        if not isinstance(indices.operand, Parameter):
-            return indices
-        name, number = d.one_of(("add", 1), ("add", 2), ("minimum", d.length()), ("remainder", d.length()))
-        if OPS[name] not in self.aim.ops or (kind := Kind(name, of.dtype.name, "")) in self.refused:
-            return indices
-        number = np.array(min(number, of.dtype.max), of.dtype.numpy)
-        source = indices.changed(lambda values: np.asarray(values - number)) if name == "add" else indices
-        draft.kinds.append(kind)
-        return draft.add(OPS[name], [source, Source.fixed(number)], {})[0]
+    def _with_derived(
+        self, d: Draw, draft: Draft, layout: Layout, operands: list[int | Source], given: int | None
+    ) -> list[int | Source]:
+        """With some of the new parameters computed instead: indices, and values from the given one."""
+
+        def derived(at: int, operand: int | Source) -> Step | None:
+            if isinstance(operand, int) or not isinstance(operand.operand, Parameter):
+                return None
+            if at in index_places(layout):
+                is_computed = not self.under and d.rng.random() < _COMPUTED_INDICES
+                return computed_indices(d, operand) if is_computed else None
+            if given is None or not isinstance(layout.operands[at], tuple) or d.rng.random() > _MOVED:
+                return None
+            source, due = draft.type_of(given), draft.type_of(operand)
+            return moved(d, given, source.shape, due.shape) if source.dtype == due.dtype else None
+
+        for at, operand in enumerate(operands):
+            if (step := derived(at, operand)) and (op := OPS[step[0]]) in self.aim.ops:
+                dtype = draft.type_of(operand).dtype
+                kinds = self._kinds(op, dtype, next(iter(variants_of(op, dtype, self.aim))))
+                if not any(kind in self.refused for kind in kinds):
+                    (operands[at],) = draft.add(op, *step[1])
+                    draft.kinds += kinds
+        return operands
+
+    def _kinds(self, op: Op, dtype: DType, variant: str) -> list[Kind]:
+        return [Kind(op.name, dtype.name, variant, under) for under in ("", *self.under)]
 
     def _body(self, d: Draw, outer: Draft, like: Program) -> Program:
         """The record's own body, with further steps on its result."""

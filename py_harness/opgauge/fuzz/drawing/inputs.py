@@ -44,7 +44,7 @@ class Scale:
 
 
 TINY, SMALL = Scale((1, 2, 2, 3), 12), Scale(_SMALL, 2**11)
-SCALES = {SMALL: 78, Scale(_MEDIUM, 2**15): 13, Scale((1, 2, 3, 4), 2**18, _LONG): 9}
+MEDIUM, LARGE = Scale(_MEDIUM, 2**16), Scale((1, 2, 3, 4), 2**18, _LONG)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from opgauge.fuzz.drawing import inputs
 from opgauge.fuzz.drawing.aim import Aim, chosen
 from opgauge.fuzz.drawing.draft import Draft, Kind
 from opgauge.fuzz.drawing.growth import Growth
+from opgauge.fuzz.drawing.themes import THEMES
 from opgauge.fuzz.drawing.tour import add_leg
 from opgauge.fuzz.drawing.wrapping import wrapped
 from opgauge.oracle.bounded import Bounded
@@ -19,7 +20,7 @@ from opgauge.program import Feature
 from opgauge.table.registry import OPS
 
 # One program in this many is a leg of the tour. It is prime, so that shards share those evenly.
-_TOUR_EVERY = 5
+_TOUR_EVERY = 7
 _STEPS, _STEPS_INSIDE, _STEPS_AFTER = (5, 12), (2, 5), (0, 4)
 _ATTEMPTS = 8
 _FURTHER_OUTPUT = 0.15
@@ -70,7 +71,7 @@ def program_at(
 def sample_of(kind: Kind, aim: Aim, meanings: Mapping[str, str]) -> Drawn | None:
     """One call of that kind, the same in every run."""
     under = (kind.under,) if kind.under else ()
-    growth = Growth(aim, np.random.default_rng(0), (), under, is_plain=True)
+    growth = Growth(aim, np.random.default_rng(0), (), under=under, is_plain=True)
     for _ in range(4 * _ATTEMPTS):
         draft = _empty(growth, meanings, inputs.SMALL)
         if growth.call(draft, OPS[kind.op], None, BY_NAME[kind.dtype], None, kind.variant):
@@ -89,7 +90,9 @@ def _empty(growth: Growth, meanings: Mapping[str, str], scale: inputs.Scale) -> 
 def _aimed(growth: Growth, meanings: Mapping[str, str]) -> Draft:
     rng, features = growth.rng, growth.aim.features
     offered = {under: w for under, w in _WRAPPINGS.items() if all(_NEEDS[each] in features for each in under)}
-    under, scale = chosen(rng, offered), chosen(rng, inputs.SCALES)
+    theme = chosen(rng, THEMES)
+    under, scale = chosen(rng, offered), chosen(rng, theme.scales)
+    growth = replace(growth, theme=theme.weights(growth.aim))
     for _ in range(_ATTEMPTS if under else 0):
         inside = replace(growth, under=under)
         draft = _empty(inside, meanings, scale)
