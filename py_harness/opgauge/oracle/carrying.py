@@ -194,4 +194,5 @@ def _rounding(op: Op, due: Due, value: Array, moved: Any, operands: Sequence[Bou
             np.broadcast_arrays(*(np.abs(x) < exact_range(dtype) for x in [value, *inputs]))
         )
         return np.where(is_certain & whole & small, 0, radius)
-    return np.where(is_certain, np.abs(round_wide(value, dtype) - value), radius)
+    # A step that rounds at all gets its whole budget: an error that is small by chance leaves no slack.
+    return np.where(is_certain & (round_wide(value, dtype) == value), 0, radius)
