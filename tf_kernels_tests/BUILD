@@ -94,3 +94,31 @@ py_backend_test(
     shard_count = 8,
     tags = ["nightly"],
 )
+
+py_backend_test(
+    name = "tf_graph_fuzz_test",
+    disabled_backends = ["tpu"],
+)
+
+py_backend_test(
+    name = "tf_graph_fuzz_long_test",
+    timeout = "eternal",
+    srcs = ["tf_graph_fuzz_test.py"],
+    disabled_backends = ["tpu"],
+    env = {"OPGAUGE_PROGRAMS": "5000"},
+    tags = ["nightly"],
+)
+
+py_backend_test(
+    name = "tf_xla_fuzz_test",
+    disabled_backends = ["tpu"],
+)
+
+py_backend_test(
+    name = "tf_xla_fuzz_long_test",
+    timeout = "eternal",
+    srcs = ["tf_xla_fuzz_test.py"],
+    disabled_backends = ["tpu"],
+    env = {"OPGAUGE_PROGRAMS": "5000"},
+    tags = ["nightly"],
+)

@@ -176,3 +176,15 @@ py_backend_test(
     shard_count = 13,
     tags = ["nightly"],
 )
+
+py_backend_test(
+    name = "jax_fuzz_test",
+)
+
+py_backend_test(
+    name = "jax_fuzz_long_test",
+    timeout = "eternal",
+    srcs = ["jax_fuzz_test.py"],
+    env = {"OPGAUGE_PROGRAMS": "5000"},
+    tags = ["nightly"],
+)

@@ -15,7 +15,8 @@ def fuzz(
     backend: options.Backend = "cpu",
     plugin: options.Plugin = None,
     programs: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help=f"How many to draw. By default {_DEFAULT_PROGRAMS}.")
+        int | None,
+        typer.Option(min=1, metavar="N", help=f"How many to draw. By default {_DEFAULT_PROGRAMS}."),
     ] = None,
     minutes: Annotated[float | None, typer.Option(metavar="M", help="Draw for this long instead.")] = None,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Seeds the programs and their inputs.")] = 0,

@@ -10,7 +10,9 @@ from opgauge.errors import UsageError
 
 
 def repro(
-    results: Annotated[Path, typer.Argument(metavar="RESULTS.json", help="Written by run, sweep or judge.")],
+    results: Annotated[
+        Path, typer.Argument(metavar="RESULTS.json", help="Written by run, sweep, judge or fuzz.")
+    ],
     case_id: Annotated[str, typer.Argument(metavar="CASE_ID", help="Such as sqrt/complex64/array.")],
     output: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the files.")],
     family: Annotated[

@@ -104,7 +104,9 @@ def _trial(engine: Engine, program: Program, node: Node, calls: Sequence[Sequenc
     ]
     alone, examples = single(node.op, operands, node.attributes, node.types), []
     for call in calls:
-        example = Example(alone, [x for x, of in zip(call, operands, strict=True) if isinstance(of, Parameter)])
+        example = Example(
+            alone, [x for x, of in zip(call, operands, strict=True) if isinstance(of, Parameter)]
+        )
         with suppress(ValueError, IndexError):
             require_fair(example, engine.meanings)
             examples.append(example)

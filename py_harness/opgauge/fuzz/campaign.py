@@ -15,7 +15,7 @@ from opgauge.fuzz.faults import Fault
 from opgauge.fuzz.isolating import Isolate, Polish, Survive
 from opgauge.fuzz.ledger import Ledger
 from opgauge.fuzz.visiting import Redraw, Try, Visit
-from opgauge.judge.findings import failure
+from opgauge.runner.batches import finding_of_death
 from opgauge.runner.workers import Death, Workers
 from opgauge.shrink import Example, Witness, shrink
 from opgauge.shrink.passes import FEWER_OPS
@@ -81,7 +81,7 @@ class Campaign:
             self._refused |= visit.refused
             self._queue.appendleft(replace(task, refused=self._refused))
             return False
-        self.ledger.count(visit)
+        self.ledger.count(task.index, visit)
         if visit.suspect:
             self._queue.appendleft(Isolate(*visit.suspect, task.index, self._seconds))
         return True
@@ -97,7 +97,7 @@ class Campaign:
         elif isinstance(executions := self._perform(Redraw(task.aim, task.index, task.refused)), Death):
             raise UsageError(f"program {task.index} could not be drawn: {executions.message}")
         else:
-            self.ledger.count(Visit())
+            self.ledger.count(task.index, Visit())
         deaths = 0
 
         def attempt(example: Example) -> Witness | None:
@@ -105,7 +105,7 @@ class Campaign:
             if not isinstance(outcome := self._perform(Survive(example)), Death):
                 return None
             deaths += 1
-            return _witness(example, outcome) if outcome.kind == death.kind else None
+            return Witness(example, finding_of_death(outcome)) if outcome.kind == death.kind else None
 
         for example, family in executions:
             if witness := attempt(example):
@@ -113,14 +113,10 @@ class Campaign:
                 break
         else:  # A death that does not happen again still happened.
             (example, family), *_ = executions
-            witness = _witness(example, death)
+            witness = Witness(example, finding_of_death(death))
         if self.ledger.meet(fault := Fault(witness, family, task.index)):
             self.ledger.settle(fault, fault)
 
     def _perform(self, task: Any) -> Any:
         ((_, outcome),) = self._workers.results(deque([task]))
         return outcome
-
-
-def _witness(example: Example, death: Death) -> Witness:
-    return Witness(example, failure(death.kind, death.message.splitlines()[0], "a result", death.message))

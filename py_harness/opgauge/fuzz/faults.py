@@ -6,14 +6,15 @@ from msgspec.structs import replace
 
 from opgauge.expectations import Expectations
 from opgauge.program import Program
-from opgauge.results.causes import cause_of_finding
-from opgauge.results.model import FUZZ_FORM, JOINER, ON_ELEMENTS, CaseResult
+from opgauge.results.fuzzed import cause_key
+from opgauge.results.model import FUZZ_FORM, JOINER, CaseResult
 from opgauge.shrink import Witness
 from opgauge.table.record import Op
 from opgauge.table.rows import record_of
 
-# The case's id, an error's cause, and the reasons of the expectations that hold it, with None for no such.
-type Key = tuple[str, str, frozenset[str | None]]
+# Several, where expectations hold only some of a fault's wrong elements.
+type Causes = frozenset[tuple[str | None, str]]
+type Key = tuple[str, Causes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,16 +40,14 @@ class Fault:
         )
 
 
-def reasons_for(fault: Fault, known: Expectations) -> frozenset[str | None]:
-    return frozenset(finding.reason for finding in known.apply(fault.case).findings)
+def causes_of(fault: Fault, known: Expectations) -> Causes:
+    case = known.apply(fault.case)
+    return frozenset(cause_key(case, finding) for finding in case.findings)
 
 
 def key_of(fault: Fault, known: Expectations) -> Key:
     """Faults with the same one are reported as one."""
-    case = fault.case
-    (finding,) = case.findings
-    cause = "" if finding.kind in ON_ELEMENTS else f"{finding.kind}: {cause_of_finding(case, finding)}"
-    return case.id, cause, reasons_for(fault, known)
+    return fault.case.id, causes_of(fault, known)
 
 
 def _subject(program: Program) -> str:

@@ -8,7 +8,7 @@ from opgauge.engines.base import Engine
 from opgauge.expectations import Expectations
 from opgauge.fuzz.alone import wrong_alone
 from opgauge.fuzz.fairness import require_fair
-from opgauge.fuzz.faults import Fault, reasons_for
+from opgauge.fuzz.faults import Fault, causes_of
 from opgauge.results.causes import cause_of
 from opgauge.results.model import ON_ELEMENTS, Finding
 from opgauge.results.ranking import severity
@@ -31,10 +31,7 @@ class Isolate:
 
     def _witnesses(self, engine: Engine, example: Example) -> list[Witness]:
         """An op that is wrong alone is taken out, so that it hides no fault of the others."""
-        if len(example.program.nodes) == 1:
-            found, rest = [], example
-        else:
-            found, rest = wrong_alone(engine, example)  # type: ignore[assignment]
+        found, rest = wrong_alone(engine, example)
         if rest is not None and (together := _worst(engine, rest)):
             found.append(together)
         shrunk = [_shrunk(engine, each, FEWER_OPS, self.seconds / len(found)) for each in found]
@@ -50,10 +47,10 @@ class Polish:
     seconds: float
 
     def __call__(self, engine: Engine) -> Fault:
-        reasons = reasons_for(self.fault, self.known)
+        causes = causes_of(self.fault, self.known)
 
         def is_same(witness: Witness) -> bool:
-            return reasons_for(replace(self.fault, witness=witness), self.known) == reasons
+            return causes_of(replace(self.fault, witness=witness), self.known) == causes
 
         witness = _shrunk(engine, self.fault.witness, PASSES, self.seconds, is_same)
         return replace(self.fault, witness=witness)

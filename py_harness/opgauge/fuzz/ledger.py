@@ -1,5 +1,6 @@
 """Keeps count of a campaign's programs, and one example of each fault."""
 
+import hashlib
 from collections import Counter
 
 import numpy as np
@@ -19,7 +20,7 @@ from opgauge.shrink.storing import to_bytes
 class Ledger:
     def __init__(self, aim: Aim, known: Expectations) -> None:
         self._aim, self._known = aim, known
-        self.programs = self._ops = 0
+        self.programs = self._ops = self._reach = 0
         self.refusals: Counter[str] = Counter()
         self._pairs: set[tuple[str, str]] = set()
         self._values: Counter[str] = Counter()
@@ -28,7 +29,8 @@ class Ledger:
         self._faults: dict[Key, Fault] = {}
         self._hits: Counter[Key] = Counter()
 
-    def count(self, visit: Visit) -> None:
+    def count(self, index: int, visit: Visit) -> None:
+        self._reach = max(self._reach, index + 1)
         if visit.refusal is not None:
             self.refusals[visit.refusal.partition("\n")[0]] += 1
             return
@@ -63,8 +65,11 @@ class Ledger:
 
     def fuzzed(self) -> Fuzzed:
         # In an order that no seed changes, so that shards and runs can be compared.
-        pairs = sorted((producer.name, consumer.name) for producer, consumer in pairs_of(self._aim))
+        aim = self._aim
+        pairs = sorted((producer.name, consumer.name) for producer, consumer in pairs_of(aim))
         return Fuzzed(
+            aim=hashlib.sha256(repr([aim.seed, aim.op_names, aim.dtype_names]).encode()).hexdigest()[:16],
+            reach=self._reach,
             programs=self.programs,
             refused=self.refusals.total(),
             ops=self._ops,

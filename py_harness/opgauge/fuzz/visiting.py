@@ -17,16 +17,16 @@ from opgauge.judge.verdicts import verdicts
 from opgauge.oracle.bounded import stacked
 from opgauge.oracle.programs import answer_of, slack_of
 from opgauge.runner.execute import describe, rules_of
+from opgauge.runner.health import Execution
 from opgauge.runner.outcomes import outcome_of
 from opgauge.shrink.example import Example, example_of
 
 
 @dataclass
-class Visit:
+class Visit(Execution):
     """What came of one program."""
 
-    # How many ops were judged, and which of them took each other's results.
-    ops: int = 0
+    # Which of its ops took each other's results.
     pairs: set[tuple[str, str]] = field(default_factory=set)
     # By the outputs' dtype.
     values: Counter[str] = field(default_factory=Counter)
@@ -34,7 +34,6 @@ class Visit:
     # The kinds of call that the engine turned out to refuse, and its words if it refused the last draw too.
     refused: set[Kind] = field(default_factory=set)
     refusal: str | None = None
-    raised: bool = False
     # The first execution that went wrong, and its family.
     suspect: tuple[Example, str] | None = None
 
@@ -67,7 +66,7 @@ class Try(AtIndex):
             return Visit(refused=refused - self.refused, refusal=describe(outcome))
         if isinstance(outcome, Exception):
             return Visit(raised=True, suspect=(example_of(trial, 0), trial.families[0]))
-        visit = Visit(sum(1 for _ in trial.program.all_nodes()), drawn.pairs)
+        visit = Visit(ops=len(list(trial.program.all_nodes())), pairs=drawn.pairs)
         if (wrong := _first_wrong(engine, drawn, outcome, visit)) is not None:
             visit.suspect = example_of(trial, wrong), trial.families[wrong]
         return visit

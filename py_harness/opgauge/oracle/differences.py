@@ -54,7 +54,9 @@ class _Evaluation:
             if self._nudges is not None and not op.native:
                 # The slopes along the uses of one value are rounded before they are added, and may cancel.
                 values = [
-                    self._nudged(x, dtype.eps, numbers[node], at) if uses[operand] > 1 and x.dtype == object else x
+                    self._nudged(x, dtype.eps, numbers[node], at)
+                    if uses[operand] > 1 and x.dtype == object
+                    else x
                     for at, (operand, x) in enumerate(zip(node.operands, values, strict=True), 1)
                 ]
             results = op.values(ExactMath(dtype), values, node.attributes)

@@ -22,7 +22,9 @@ _REACH, _LEAST_MOVE = 8, 2.0**-20
 _BEND, _NOISE = 2.0**-4, 2.0**-44
 
 
-def is_smooth(op: Op, operands: Sequence[Bounded], attributes: Attributes, results: Sequence[Bounded]) -> bool:
+def is_smooth(
+    op: Op, operands: Sequence[Bounded], attributes: Attributes, results: Sequence[Bounded]
+) -> bool:
     """`results` are the op's own, on those operands."""
     if any(each.unknown.any() or not np.isfinite(each.value).all() for each in [*operands, *results[:1]]):
         return False
@@ -42,7 +44,9 @@ def is_smooth(op: Op, operands: Sequence[Bounded], attributes: Attributes, resul
         ]
         with np.errstate(all="ignore"):
             above, below = (
-                op.values(m, [x.value + sign * by for x, by in zip(operands, moves, strict=True)], attributes)[0]
+                op.values(
+                    m, [x.value + sign * by for x, by in zip(operands, moves, strict=True)], attributes
+                )[0]
                 for sign in (1, -1)
             )
             bend, rise = np.abs(above - 2.0 * here + below), np.abs(1.0 * above - below)

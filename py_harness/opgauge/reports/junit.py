@@ -8,6 +8,7 @@ from opgauge.files import write_atomically
 from opgauge.reports.grouping import cause_label, not_run_label
 from opgauge.reports.phrases import describe, printable, title_of
 from opgauge.reports.rerun import rerun_command
+from opgauge.results.fuzzed import listing_of
 from opgauge.results.model import CaseResult, Environment, Results
 from opgauge.results.ranking import BLOCKING, Occurrence, example_order, ran, tested_something
 
@@ -68,7 +69,7 @@ def _details(environment: Environment, occurrences: list[Occurrence]) -> str:
     lines = []
     for case, finding in occurrences:
         lines.append(f"{finding.count:,} x {finding.kind} in {finding.family}: {describe(case, finding)}")
-        lines += (finding.message or "").strip().splitlines()[1:]
+        lines += (finding.message or "").strip().splitlines()[1:] + listing_of(finding)
         if finding.reason is not None:
             lines.append(f"known: {finding.reason}")
         lines.append(rerun_command(environment, case, finding))

@@ -22,7 +22,7 @@ from opgauge.reports.phrases import (
     ulps,
 )
 from opgauge.reports.rerun import rerun_command
-from opgauge.results.fuzzed import hits_of, pairs_met
+from opgauge.results.fuzzed import hits_of, listing_of, pairs_met
 from opgauge.results.model import ON_ELEMENTS, CaseResult, Finding, Results
 from opgauge.results.ranking import bucketed, ran, shown_element, tested_something
 
@@ -120,7 +120,7 @@ class _Summary:
                 self.line(f"    {rerun_command(self.results.environment, case, finding)}", "cyan")
 
     def program(self, finding: Finding) -> None:
-        for line in finding.drawing.listing if finding.drawing else ():
+        for line in listing_of(finding):
             self.line(f"      {line}")
 
     def stale(self, stale: Sequence[Stale]) -> None:
@@ -149,7 +149,11 @@ class _Summary:
             families = listed((finding.family for _, finding in group.occurrences), 4)
             echoes = listed((case.op for case, _ in group.echoes), 4)
             self.line(f"  {group.label} {_reach(group, verb)}", "bold")
-            extent = f"on {listed(each.dtype for each in group.cases)}" if finding.drawing else extent_of(group.cases)
+            extent = (
+                f"on {listed(each.dtype for each in group.cases)}"
+                if finding.drawing
+                else extent_of(group.cases)
+            )
             self.line(f"    {extent}; in {families}{echoes and '; also through '}{echoes}", "dim")
             self.line(f"    {case.id}: {describe(case, finding)}")
             self.program(finding)

@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,6 +12,7 @@ from opgauge.errors import UsageError, unknown_name
 from opgauge.files import write_atomically
 from opgauge.reports import markdown
 from opgauge.reports.phrases import describe, listed, printable, title_of
+from opgauge.repro.hlo_passes import mending_pass
 from opgauge.repro.script import SCRIPT, WriteScript
 from opgauge.repro.search import Search
 from opgauge.repro.tasks import Lower
@@ -65,15 +66,20 @@ def write_bundle(
             raise UsageError(f"no script could be written: {files.message}")
         if isinstance(stablehlo := search.perform(Lower(witness.example)), str):
             files[STABLEHLO] = stablehlo
+    is_xla = STABLEHLO in files and witness.example.expects == "values" and finding.kind != "zero_sign"
+    hlo_pass = mending_pass(spec, witness.example, timeout) if is_xla else None
+    mended = [f"It is right without XLA's pass {hlo_pass}: XLA_FLAGS=--xla_disable_hlo_passes={hlo_pass}"]
+    mended = mended if hlo_pass else []
     for name, content in files.items():
         write_atomically(folder / name, content)
     output, shows_it = _try_script(folder / SCRIPT, witness, timeout + _START_ALLOWANCE)
-    write_atomically(folder / REPORT, _report(environment, case, witness, files, output))
+    write_atomically(folder / REPORT, _report(environment, case, witness, files, output, mended))
     shapes = " and ".join(str(operand.shape) for operand in witness.example.operands)
     return [
         *notes_on_flags(recorded),
         printable(f"{case.id}, {finding.kind} in {finding.family}: {describe(case, witness.finding)}"),
         f"The smallest failing call found has operands of shape {shapes}.",
+        *mended,
         f"Wrote {', '.join([REPORT, *files])} to {folder}.",
         f"{SCRIPT} shows the same fault."
         if shows_it
@@ -116,6 +122,7 @@ def _report(
     witness: Witness,
     files: Mapping[str, str | bytes],
     output: str,
+    remarks: Sequence[str],
 ) -> str:
     finding = witness.finding
     facts = {"device": environment.device, **environment.versions, **environment.flags}
@@ -133,6 +140,7 @@ def _report(
         "",
         *markdown.block(output),
         "",
+        *(line for remark in remarks for line in (markdown.code(remark), "")),
         *markdown.table(
             ["Environment", ""], ([markdown.plain(key), markdown.code(facts[key])] for key in facts)
         ),

@@ -13,6 +13,7 @@ import numpy as np
 from opgauge.dtypes import Array
 from opgauge.engines.base import Engine
 from opgauge.engines.spelling import Dialect
+from opgauge.judge.elements.taking import steps_of
 from opgauge.program import Constant, Program
 from opgauge.program.storing import to_data
 from opgauge.reports.phrases import printable, title_of
@@ -50,7 +51,7 @@ class WriteScript:
         context = {
             "environment": self.environment,
             "engine": engine,
-            "title": f"{program.op.name} with {title_of(self.environment)}",
+            "title": f"{', '.join(steps_of(program))} with {title_of(self.environment)}",
             "finding": self.witness.finding,
             "definitions": definitions,
             "loads_files": bool(files),

@@ -11,11 +11,12 @@ from opgauge.program import Parameter
 from opgauge.repro.tasks import Attempt, ListExamples, Locate
 from opgauge.results.causes import cause_of
 from opgauge.results.model import ON_ELEMENTS, SWEEP_FORM, CaseResult, Environment, Finding
-from opgauge.runner.batches import died
+from opgauge.runner.batches import finding_of_death
 from opgauge.runner.workers import Death, Task, Workers
 from opgauge.shrink import Example, Witness, shrink
 from opgauge.shrink.passes import LENGTHS
-from opgauge.table.record import Elementwise
+from opgauge.shrink.storing import from_bytes
+from opgauge.table.record import Elementwise, Op
 from opgauge.table.registry import op_named
 from opgauge.text import from_text
 
@@ -30,13 +31,14 @@ class Search:
     ) -> None:
         self._workers, self._environment = workers, environment
         self._case, self._finding = case, finding
-        self._op = op_named(case.op)
+        self._stored = finding.drawing and from_bytes(finding.drawing.example)
         self._effort = _EFFORT
 
     def smallest(self) -> Witness | None:
         """None if the finding does not occur any more."""
         witness = self._found_again()
-        if witness is None or witness.example.expects == "error":
+        # What `fuzz` has stored is shrunk already.
+        if witness is None or witness.example.expects == "error" or self._stored:
             return witness
         self._finding = witness.finding
         return shrink(witness, lambda example: self._attempt([example]), lambda: self._effort > 0)
@@ -45,7 +47,13 @@ class Search:
         ((_, outcome),) = self._workers.results(deque([task]))
         return outcome
 
+    @property
+    def _op(self) -> Op:
+        return op_named(self._case.op)
+
     def _found_again(self) -> Witness | None:
+        if self._stored:
+            return self._attempt([self._stored])
         if self._finding.kind not in ON_ELEMENTS:
             return self._failing_execution()
         if self._case.form == SWEEP_FORM:
@@ -60,13 +68,14 @@ class Search:
         self._effort -= 1
         if isinstance(outcome, Death):
             self._effort -= _EFFORT_OF_DEATH[outcome.kind]
-            outcome = [
-                Witness(examples[0], died(self._case.op, self._case.dtype, "given", outcome).findings[0])
-            ]
+            outcome = [Witness(examples[0], finding_of_death(outcome))]
         return next((witness for witness in outcome if self._is_same_fault(witness.finding)), None)
 
     def _is_same_fault(self, found: Finding) -> bool:
         wanted = self._finding
+        # A result that is read from the wrong place may be anything.
+        if self._stored and wanted.kind in ON_ELEMENTS:
+            return found.kind in ON_ELEMENTS - {"zero_sign"}
         if found.kind != wanted.kind:
             return False
         if found.kind == "error":

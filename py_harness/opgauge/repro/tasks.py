@@ -8,7 +8,8 @@ from opgauge.cases.forms import forms_of
 from opgauge.dtypes import BY_NAME
 from opgauge.engines.base import Engine
 from opgauge.results.model import SWEEP_FORM, CaseResult, Finding
-from opgauge.shrink.example import Example, Witness, example_of, trial_for, witnesses
+from opgauge.runner.outcomes import outcome_of
+from opgauge.shrink.example import Example, Witness, example_of, trial_for, witnesses, witnesses_in
 from opgauge.table.registry import op_named
 
 
@@ -66,6 +67,19 @@ class Attempt:
             return witnesses(engine, trial_for(self.examples, engine), self.pedantic)
         except (ValueError, IndexError):  # Cutting an operand has put an index out of range.
             return []
+
+
+@dataclass(frozen=True, eq=False)
+class IsRight:
+    """Whether the engine runs the example, and gets it right. A refusal is not right."""
+
+    example: Example
+
+    def __call__(self, engine: Engine) -> bool:
+        trial = trial_for([self.example], engine)
+        if isinstance(outcome := outcome_of(engine, trial), Exception):
+            return False
+        return all(each.finding.kind == "zero_sign" for each in witnesses_in(engine, trial, outcome))
 
 
 @dataclass(frozen=True)

@@ -15,11 +15,15 @@ def joined_cases(cases: Iterable[CaseResult]) -> list[CaseResult]:
     return [_joined(alike) for alike in bucketed(cases, lambda case: case.id).values()]
 
 
-def _joined(parts: Sequence[CaseResult]) -> CaseResult:
-    def cause(finding: Finding) -> tuple[str | None, str]:
-        return finding.reason, "" if finding.kind in ON_ELEMENTS else cause_of_finding(parts[0], finding)
+def cause_key(case: CaseResult, finding: Finding) -> tuple[str | None, str]:
+    """Findings of one case that have the same one are one fault."""
+    failure = "" if finding.kind in ON_ELEMENTS else f"{finding.kind}: {cause_of_finding(case, finding)}"
+    return finding.reason, failure
 
-    findings = list(map(_shortest, bucketed((each for part in parts for each in part.findings), cause).values()))
+
+def _joined(parts: Sequence[CaseResult]) -> CaseResult:
+    found = (finding for part in parts for finding in part.findings)
+    findings = list(map(_shortest, bucketed(found, lambda each: cause_key(parts[0], each)).values()))
     case = replace(
         next(filter(ran, parts), parts[0]),
         values=sum(part.values for part in parts),
@@ -46,6 +50,10 @@ def hits_of(finding: Finding) -> int:
     return finding.drawing.hits if finding.drawing else 0
 
 
+def listing_of(finding: Finding) -> list[str]:
+    return finding.drawing.listing if finding.drawing else []
+
+
 def pairs_met(fuzzed: Fuzzed) -> int:
     return int(np.bitwise_count(np.frombuffer(fuzzed.pairs_met, np.uint8)).sum())
 
@@ -53,4 +61,4 @@ def pairs_met(fuzzed: Fuzzed) -> int:
 def total_of(shards: Sequence[Fuzzed]) -> Fuzzed:
     met = np.bitwise_or.reduce([np.frombuffer(each.pairs_met, np.uint8) for each in shards])
     totals = {name: sum(getattr(each, name) for each in shards) for name in ("programs", "refused", "ops")}
-    return replace(shards[0], pairs_met=met.tobytes(), **totals)
+    return replace(shards[0], pairs_met=met.tobytes(), reach=min(each.reach for each in shards), **totals)

@@ -23,7 +23,9 @@ def merge_shards(shards: Sequence[tuple[str, Results]]) -> Results:
     cases = sorted(map(_whole, parts.values()), key=lambda case: case.id)
     fuzzed = [results.fuzzed for _, results in shards if results.fuzzed]
     environment = shards[0][1].environment
-    return Results(format=FORMAT, environment=environment, cases=cases, fuzzed=total_of(fuzzed) if fuzzed else None)
+    return Results(
+        format=FORMAT, environment=environment, cases=cases, fuzzed=total_of(fuzzed) if fuzzed else None
+    )
 
 
 def _whole(parts: Sequence[CaseResult]) -> CaseResult:

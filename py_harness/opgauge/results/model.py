@@ -159,6 +159,9 @@ class Shard(Struct):
 class Fuzzed(Struct, kw_only=True):
     """How much a run of `opgauge fuzz` covered."""
 
+    # A digest of the seed and the selection, and the index before which every program was drawn.
+    aim: str
+    reach: int
     programs: int
     refused: int
     ops: int

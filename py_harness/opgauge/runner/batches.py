@@ -9,9 +9,9 @@ from opgauge.cases.case import Case
 from opgauge.dtypes import BY_NAME
 from opgauge.engines.base import Engine
 from opgauge.errors import UsageError
-from opgauge.judge.findings import Tally
+from opgauge.judge.findings import Tally, failure
 from opgauge.judge.verdicts import Rules
-from opgauge.results.model import CaseResult
+from opgauge.results.model import CaseResult, Finding
 from opgauge.runner.execute import run_forms
 from opgauge.runner.workers import Death, Interrupted, Workers
 from opgauge.table.registry import OPS
@@ -38,10 +38,14 @@ def batches_of(cases: Iterable[Case], seed: int = 0, pedantic: bool = False) -> 
     ]
 
 
+def finding_of_death(death: Death) -> Finding:
+    return failure(death.kind, death.message.splitlines()[0], "a result", death.message)
+
+
 def died(op: str, dtype: str, form: str, death: Death) -> CaseResult:
-    tally = Tally(Case(OPS[op], BY_NAME[dtype], form), Rules())
-    tally.add_failure(death.kind, death.message.splitlines()[0], "a result", death.message)
-    return tally.result()
+    result = Tally(Case(OPS[op], BY_NAME[dtype], form), Rules()).result()
+    result.findings, result.status = [finding_of_death(death)], "fail"
+    return result
 
 
 @dataclass

@@ -2,11 +2,20 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from opgauge.results.model import CaseResult
 
 _MOST_REPLACED_ON_SUSPICION = 3
+
+
+@dataclass
+class Execution:
+    """The outcome of a task that gives no cases: how many ops it judged, and whether the engine raised."""
+
+    ops: int = 0
+    raised: bool = False
 
 
 class Health:
@@ -20,7 +29,7 @@ class Health:
     def is_spoiled(self, task: Any, outcome: Any, seconds: float, perform: Callable[[Any], Any]) -> bool:
         """Whether the worker that gave `outcome` must be replaced. `perform` runs a task in that worker."""
         if not _has_error(outcome):
-            if any(case.values for case in _cases_in(outcome)) and seconds < self._control_seconds:
+            if _has_values(outcome) and seconds < self._control_seconds:
                 self._control, self._control_seconds = task, seconds
             return False
         if self._control is None:
@@ -28,7 +37,7 @@ class Health:
             self._replaced_on_suspicion += 1
             return self._replaced_on_suspicion <= _MOST_REPLACED_ON_SUSPICION
         again = perform(self._control)
-        return _has_error(again) or not any(case.values for case in _cases_in(again))
+        return _has_error(again) or not _has_values(again)
 
 
 def _cases_in(outcome: Any) -> list[CaseResult]:
@@ -37,5 +46,13 @@ def _cases_in(outcome: Any) -> list[CaseResult]:
     ]
 
 
+def _has_values(outcome: Any) -> bool:
+    if isinstance(outcome, Execution):
+        return bool(outcome.ops)
+    return any(case.values for case in _cases_in(outcome))
+
+
 def _has_error(outcome: Any) -> bool:
+    if isinstance(outcome, Execution):
+        return outcome.raised
     return any(finding.kind == "error" for case in _cases_in(outcome) for finding in case.findings)

@@ -220,7 +220,9 @@ def _made_operands(program: Program) -> set[int]:
         if node.op.is_transform:
             body = node.attributes["body"]
             numbers = operand_numbers(body)
-            made |= {value for value, at in zip(node.operands, numbers, strict=False) if at in _made_operands(body)}
+            made |= {
+                value for value, at in zip(node.operands, numbers, strict=False) if at in _made_operands(body)
+            }
         elif isinstance(node.op, Op) and (samples := node.op.samples):
             d = Draw(np.random.default_rng(0), node.op.dtypes[0], samples.variants[0], (4,))
             operands = samples.sampler(d, (4,) * max(samples.ranks)).operands

@@ -18,6 +18,8 @@ def to_bytes(example: Example) -> bytes:
 def from_bytes(stored: bytes) -> Example:
     try:
         data = msgspec.msgpack.decode(zlib.decompress(stored))
-        return Example(from_data(data["program"], record_named), list(map(array_from_data, data["arguments"])))
+        return Example(
+            from_data(data["program"], record_named), list(map(array_from_data, data["arguments"]))
+        )
     except (zlib.error, msgspec.DecodeError, KeyError, TypeError, ValueError) as error:
         raise UsageError(f"the finding's program is damaged: {error}") from None

@@ -7,6 +7,7 @@ from enum import Enum
 from msgspec.structs import replace
 
 from opgauge.errors import UsageError
+from opgauge.reports.diff.drawn import drawn_pairs
 from opgauge.reports.diff.excess import NEW_REGION, Excess, Pair, excesses
 from opgauge.reports.phrases import call_text, counted, describe, is_gradient_form, listed, ulps
 from opgauge.results.model import CaseResult, Results
@@ -72,12 +73,14 @@ def compare(old: Results, new: Results, only_ordinary: bool = False) -> Comparis
     pairs = [
         Pair(before[case.id], case) for case in (*new.cases, *_lost_gradients(old, new)) if case.id in before
     ]
+    if is_drawn := bool(old.fuzzed and new.fuzzed):
+        pairs = drawn_pairs(old, new)
     if not pairs:
         raise UsageError("the two files have no case in common, so there is nothing to compare")
     by_cell = bucketed(pairs, lambda pair: (pair.other.op, pair.other.dtype))
     changes = sorted((_change(members, only_ordinary) for members in by_cell.values()), key=_order)
-    caveats = list(_caveats(old, new, pairs))
-    return Comparison(old, new, changes, caveats, len(before) - len(pairs), _doubt(old, new, pairs))
+    caveats, left_out = list(_caveats(old, new, pairs)), 0 if is_drawn else len(before) - len(pairs)
+    return Comparison(old, new, changes, caveats, left_out, _doubt(old, new, pairs))
 
 
 def _lost_gradients(old: Results, new: Results) -> list[CaseResult]:

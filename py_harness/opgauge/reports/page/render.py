@@ -18,6 +18,7 @@ from opgauge.reports.phrases import (
     ulps,
 )
 from opgauge.reports.rerun import rerun_command
+from opgauge.results.fuzzed import listing_of
 from opgauge.results.model import CaseResult, Environment, Finding, Results
 from opgauge.results.ranking import bucketed, example_order, shown_element
 
@@ -101,7 +102,7 @@ def _finding(environment: Environment, case: CaseResult, finding: Finding, ranks
         "got": element.got,
         "want": element.want,
         "error": error_text(element, case.budget_ulp),
-        "message": element.message,
+        "message": "\n".join([*filter(None, [element.message]), *listing_of(finding)]) or None,
         "intended": finding.intended,
         "known": finding.reason is not None or case.status == "known",
         "reason": finding.reason,
