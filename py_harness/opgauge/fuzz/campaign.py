@@ -107,12 +107,12 @@ class Campaign:
             deaths += 1
             return Witness(example, finding_of_death(outcome)) if outcome.kind == death.kind else None
 
-        for example, family in executions:
-            if witness := attempt(example):
-                witness = shrink(witness, attempt, lambda: deaths <= _MOST_DEATHS[death.kind], FEWER_OPS)
-                break
+        repeated = ((witness, family) for example, family in executions if (witness := attempt(example)))
+        if found := next(repeated, None):
+            witness, family = found
+            witness = shrink(witness, attempt, lambda: deaths <= _MOST_DEATHS[death.kind], FEWER_OPS)
         else:  # A death that does not happen again still happened.
-            (example, family), *_ = executions
+            example, family = executions[0]
             witness = Witness(example, finding_of_death(death))
         if self.ledger.meet(fault := Fault(witness, family, task.index)):
             self.ledger.settle(fault, fault)

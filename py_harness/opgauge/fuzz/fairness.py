@@ -38,9 +38,9 @@ def require_fair(example: Example, meanings: Mapping[str, str]) -> None:
 def _is_within_limits(op: Elementwise, operands: Sequence[Bounded]) -> bool:
     dtype = op.dtype_for(operands)
     for at, operand in enumerate(operands):
-        if at in op.left_open and dtype.is_integer:
-            if operand.unknown.any() or op.is_left_open(dtype, at, operand.value).any():
-                return False
+        may_be_open = at in op.left_open and dtype.is_integer
+        if may_be_open and (operand.unknown | op.is_left_open(dtype, at, operand.value)).any():
+            return False
         limit = op.limits.get(at) or op.gradient_limits.get(at)
         if limit and not _is_within(limit, operand):
             return False

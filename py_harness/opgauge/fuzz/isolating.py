@@ -40,7 +40,7 @@ class Isolate:
 
 @dataclass(frozen=True, eq=False)
 class Polish:
-    """Goes on to the smallest shapes and plainest inputs. An unexpected fault may not turn into a known one."""
+    """Goes on to the smallest shapes and plainest inputs. A new fault may not turn into a known one."""
 
     fault: Fault
     known: Expectations

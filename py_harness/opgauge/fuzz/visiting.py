@@ -56,7 +56,7 @@ class Redraw(AtIndex):
 
 class Try(AtIndex):
     def __call__(self, engine: Engine) -> Visit:
-        """If the engine refuses a kind of call, the visit only says so, and the index is to be tried again."""
+        """If the engine refuses a kind of call, the visit only says so, and is to be made again."""
         if (drawn := program_at(self.aim, self.index, self.refused, engine.meanings)) is None:
             return Visit(refusal="no op could be drawn")
         trial = drawn.trial

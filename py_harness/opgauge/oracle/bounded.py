@@ -20,6 +20,8 @@ class Bounded:
     value: Array
     radius: Array
     dtype: DType
+    # Of a float that adding and subtracting made: the sum of the magnitudes of all its terms.
+    terms: Array | None = None
 
     @classmethod
     def exactly(cls, values: Array) -> "Bounded":

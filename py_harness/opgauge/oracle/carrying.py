@@ -12,6 +12,7 @@ from opgauge.oracle import differences
 from opgauge.oracle.answer import exact_range, is_whole
 from opgauge.oracle.bounded import Bounded, Undecided, stacked
 from opgauge.oracle.propagation import moved_by_operands
+from opgauge.oracle.reordering import in_any_order, is_sum
 from opgauge.oracle.smoothness import is_smooth
 from opgauge.program import Node, Program
 from opgauge.table.record import Due, Elementwise, Op
@@ -39,10 +40,11 @@ class Carrier:
             dues = op.due(m, arrays, node.attributes)
             values = [_wide(due.value, of.dtype) for due, of in zip(dues, node.types, strict=True)]
             moved = moved_by_operands(op, m, operands, arrays, node.attributes, values)
-            return [
+            results = [
                 _bounded(op, due, value, radius, left_open, operands, of.dtype)
                 for due, value, radius, of in zip(dues, values, moved, node.types, strict=True)
             ]
+            return [in_any_order(op, operands, results[0])] if is_sum(op, m.dtype) else results
 
     def record(self, node: Node) -> Op:
         assert isinstance(node.op, Op)
@@ -166,6 +168,8 @@ def _bounded(
     overflows = finite & (size + radius > dtype.max)
     if not op.native and (not dtype.has_infinity or all(np.isfinite(each.value).any() for each in operands)):
         overflows |= np.isinf(value) & _from_finite(op, operands, value.shape)
+    if not dtype.has_infinity:  # It overflows to NaN, or stops at its largest number.
+        overflows |= np.isinf(value)
     unpinned = ~finite & (dtype.is_complex and not op.native)
     is_open = overflows | unpinned | due.free | left_open | np.isnan(radius)
     return Bounded(value, np.where(is_open, np.inf, radius), dtype)

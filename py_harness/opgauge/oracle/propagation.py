@@ -44,6 +44,10 @@ def moved_by_operands(
         moved = _on_whole_arrays(op.structure, evaluate, arrays, radii, values)
     if isinstance(op, Lanewise):
         return _with_open_lanes(operands[0], attributes, values, moved)
+    if values[0].dtype.kind in "iu" and arrays[0].dtype.kind == "f":
+        # A computed zero may have either sign, which an op that reads its bits would show.
+        flipped = [np.where(arrays[0] == 0, -arrays[0], arrays[0]), *arrays[1:]]
+        moved = list(map(np.maximum, moved, _largest(evaluate, iter([flipped]), values)))
     if any(each.unknown.any() for each in operands):
         return [
             np.maximum(*pair)

@@ -100,8 +100,8 @@ def _notable(rng: np.random.Generator, dtype: DType) -> Array:
     else:
         slight, great = max(dtype.eps / 1024, 16 * dtype.tiny), min(1024 / dtype.eps, dtype.max / 16)
         infinities = (math.inf, -math.inf) if dtype.has_infinity and not dtype.is_complex else ()
-        values = (0.5, 0.5, 0.25, -0.5, 0.1, 1.5, 10, slight, slight, slight, great, *infinities)
-    value = values[rng.integers(len(values))]
+        values = (0.5, 0.5, 0.25, -0.5, 0.1, 1.5, 10, *[slight] * 6, great, *infinities)
+    value = values[int(rng.integers(len(values)))]
     return as_dtype(np.array(value, float), dtype) if dtype.is_inexact else np.array(value, dtype.numpy)
 
 
@@ -112,8 +112,10 @@ def _plain(rng: np.random.Generator, of: Type, family: str) -> Array:
         terms = 2**dtype.precision / rng.choice([2, 7]) if dtype.is_inexact else 1
         return small_whole_numbers(rng, dtype, of.shape, terms, 1)
     if dtype.is_integer:
-        reach = dtype.max if rng.random() < 0.3 else min(dtype.max, 100)
-        return np.asarray(rng.integers(max(dtype.min, -reach), reach, of.shape, dtype.numpy, endpoint=True))
+        reach = int(dtype.max if rng.random() < 0.3 else min(dtype.max, 100))
+        return np.asarray(
+            rng.integers(max(int(dtype.min), -reach), reach, of.shape, dtype.numpy, endpoint=True)
+        )
     if family == UNIT:
         return np.asarray(unit_values(rng, dtype, of.shape))
     parts = rng.standard_normal((1 + dtype.is_complex, *of.shape)) * rng.choice([0.3, 1, 1, 5])

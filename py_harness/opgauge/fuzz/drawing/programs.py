@@ -96,14 +96,14 @@ def _aimed(growth: Growth, meanings: Mapping[str, str]) -> Draft:
     for _ in range(_ATTEMPTS if under else 0):
         inside = replace(growth, under=under)
         draft = _empty(inside, meanings, scale)
-        inside.extend(draft, rng.integers(*_STEPS_INSIDE))
+        inside.extend(draft, int(rng.integers(*_STEPS_INSIDE)))
         with suppress(ValueError):
             for transform in under:
                 draft = wrapped(rng, draft, transform)
-            growth.extend(draft, rng.integers(*_STEPS_AFTER))
+            growth.extend(draft, int(rng.integers(*_STEPS_AFTER)))
             return draft
     draft = _empty(growth, meanings, scale)
-    growth.extend(draft, rng.integers(*_STEPS))
+    growth.extend(draft, int(rng.integers(*_STEPS)))
     return draft
 
 

@@ -27,7 +27,7 @@ class Theme(NamedTuple):
 THEMES = {
     Theme(""): 4,
     # Algebra.
-    Theme("add add subtract subtract negative multiply"): 2,
+    Theme("add add subtract subtract negative multiply"): 3,
     Theme("multiply divide reciprocal add square"): 1,
     Theme("multiply add floor_divide truncate_divide remainder fmod"): 1,
     Theme("exp log log power sqrt rsqrt square multiply divide abs"): 1,
