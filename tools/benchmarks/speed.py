@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -19,6 +20,7 @@ _RUN_OPS = (
     *("add", "subtract", "multiply", "divide", "power", "maximum", "minimum", "less", "equal"),
 )
 _SWEEPS = (*((op, "float32") for op in ("log", "tanh")), ("multiply", "bfloat16"))
+_FUZZ_SECONDS, _NODES = 120, 7
 _SURVEY_POINTS = 500_000
 # Most CPUs have no more, and AVX-512 would favour one side or the other.
 _AVX2_ONLY = {
@@ -49,6 +51,24 @@ def _measure(*command: str | Path) -> Cost:
         if os.waitstatus_to_exitcode(status) not in ((0, 1) if "opgauge" in command else (0,)):
             sys.exit(f"{command} failed:\n{output.read()}")
         return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
+
+
+def fuzz_rate() -> None:
+    """NNSmith must be importable. Each side judges programs on TensorFlow's XLA for the same time."""
+    with tempfile.TemporaryDirectory() as folder:
+        settings = (
+            f"fuzz.time={_FUZZ_SECONDS}s model.type=tensorflow backend.type=xla mgen.max_nodes={_NODES}"
+        )
+        places = f"fuzz.root={folder}/bugs", f"hydra.run.dir={folder}/logs"
+        theirs = _measure(sys.executable, "-m", "nnsmith.cli.fuzz", *settings.split(), *places)
+        path = Path(folder, "results.json")
+        command = f"fuzz --engine tf-xla --jobs 1 --seed 7 --minutes {_FUZZ_SECONDS / 60}"
+        ours = _measure(sys.executable, "-m", "opgauge", *command.split(), "--json", path)
+        fuzzed = read_results(path).fuzzed
+    assert fuzzed is not None
+    (programs,) = re.findall(r"Total (\d+) testcases", theirs.output)
+    own, other = fuzzed.ops / ours.cpu, int(programs) * _NODES / theirs.cpu
+    _report("`fuzz`, ops per CPU second", f"{own:.1f}", f"NNSmith: {other:.1f}", own / other)
 
 
 def _opgauge(command: str) -> tuple[Cost, list[CaseResult]]:
@@ -110,7 +130,7 @@ def whole_table() -> None:
 
 
 PARTS: dict[str, Callable[[], None]] = {
-    part.__name__: part for part in (exp_sweep, sweep_overhead, run_rate, commands, whole_table)
+    part.__name__: part for part in (exp_sweep, sweep_overhead, run_rate, fuzz_rate, commands, whole_table)
 }
 
 if __name__ == "__main__":

@@ -78,12 +78,12 @@ class Campaign:
 
     def _visited(self, task: Try, visit: Visit) -> bool:
         if visit.refused:
-            self._refused |= visit.refused
+            self._refused |= {visit.refused}
             self._queue.appendleft(replace(task, refused=self._refused))
             return False
         self.ledger.count(task.index, visit)
         if visit.suspect:
-            self._queue.appendleft(Isolate(*visit.suspect, task.index, self._seconds))
+            self._queue.appendleft(Isolate(visit.suspect, task.index, self._seconds))
         return True
 
     @property
@@ -93,7 +93,7 @@ class Campaign:
     def _follow_up(self, task: Try | Isolate, death: Death) -> None:
         """Shrinks from here, since each attempt that shows the fault ends its worker."""
         if isinstance(task, Isolate):
-            executions = [(task.suspect, task.family)]
+            executions = [(task.suspect.example, task.suspect.family)]
         elif isinstance(executions := self._perform(Redraw(task.aim, task.index, task.refused)), Death):
             raise UsageError(f"program {task.index} could not be drawn: {executions.message}")
         else:

@@ -9,10 +9,12 @@ from opgauge.expectations import Expectations
 from opgauge.fuzz.alone import wrong_alone
 from opgauge.fuzz.fairness import require_fair
 from opgauge.fuzz.faults import Fault, causes_of
+from opgauge.fuzz.visiting import Suspect
 from opgauge.results.causes import cause_of
 from opgauge.results.model import ON_ELEMENTS, Finding
 from opgauge.results.ranking import severity
 from opgauge.shrink import Example, Witness, shrink
+from opgauge.shrink.editing import pruned
 from opgauge.shrink.example import trial_for, witnesses
 from opgauge.shrink.passes import FEWER_OPS, PASSES, Pass
 
@@ -21,18 +23,19 @@ from opgauge.shrink.passes import FEWER_OPS, PASSES, Pass
 class Isolate:
     """Finds the fewest ops of each fault. That is quick, and tells whether the fault has been met before."""
 
-    suspect: Example
-    family: str
+    suspect: Suspect
     index: int
     seconds: float
 
     def __call__(self, engine: Engine) -> list[Fault]:
-        return [Fault(each, self.family, self.index) for each in self._witnesses(engine, self.suspect)]
+        return [Fault(each, self.suspect.family, self.index) for each in self._witnesses(engine)]
 
-    def _witnesses(self, engine: Engine, example: Example) -> list[Witness]:
+    def _witnesses(self, engine: Engine) -> list[Witness]:
         """An op that is wrong alone is taken out, so that it hides no fault of the others."""
-        found, rest = wrong_alone(engine, example)
-        if rest is not None and (together := _worst(engine, rest)):
+        example, _, wrong_outputs = self.suspect
+        found, rest = wrong_alone(engine, pruned(example, wrong_outputs))
+        # A fault may need the outputs that are right, too.
+        if together := (rest and _worst(engine, rest)) or (not found and _worst(engine, example)):
             found.append(together)
         shrunk = [_shrunk(engine, each, FEWER_OPS, self.seconds / len(found)) for each in found]
         return [each for witness in shrunk for each in _pinned(engine, witness)]

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +24,18 @@ from opgauge.runner.outcomes import outcome_of
 from opgauge.shrink.example import Example, example_of
 
 
+# In this worker.
+_KINDS_RUN: set[Kind] = set()
+
+
+class Suspect(NamedTuple):
+    """A program's first execution that went wrong."""
+
+    example: Example
+    family: str
+    wrong_outputs: Sequence[int]
+
+
 @dataclass
 class Visit(Execution):
     """What came of one program."""
@@ -31,11 +45,10 @@ class Visit(Execution):
     # By the outputs' dtype.
     values: Counter[str] = field(default_factory=Counter)
     undecided: Counter[str] = field(default_factory=Counter)
-    # The kinds of call that the engine turned out to refuse, and its words if it refused the last draw too.
-    refused: set[Kind] = field(default_factory=set)
+    # The engine's words if it refused the program, and a kind of call in it that it refuses alone too.
     refusal: str | None = None
-    # The first execution that went wrong, and its family.
-    suspect: tuple[Example, str] | None = None
+    refused: Kind | None = None
+    suspect: Suspect | None = None
 
 
 @dataclass(frozen=True)
@@ -62,14 +75,24 @@ class Try(AtIndex):
         trial = drawn.trial
         outcome = outcome_of(engine, trial)
         if isinstance(outcome, Exception) and engine.is_unsupported(outcome):
-            refused = {kind for kind in drawn.kinds if _is_refused(engine, self.aim, kind)}
-            return Visit(refused=refused - self.refused, refusal=describe(outcome))
+            refusal = describe(outcome)
+            return Visit(refused=_first_refused(engine, self.aim, drawn.kinds, refusal), refusal=refusal)
         if isinstance(outcome, Exception):
-            return Visit(raised=True, suspect=(example_of(trial, 0), trial.families[0]))
+            everything = Suspect(example_of(trial, 0), trial.families[0], trial.program.outputs)
+            return Visit(raised=True, suspect=everything)
+        _KINDS_RUN.update(drawn.kinds)
         visit = Visit(ops=len(list(trial.program.all_nodes())), pairs=drawn.pairs)
-        if (wrong := _first_wrong(engine, drawn, outcome, visit)) is not None:
-            visit.suspect = example_of(trial, wrong), trial.families[wrong]
+        visit.suspect = _screened(engine, drawn, outcome, visit)
         return visit
+
+
+def _first_refused(engine: Engine, aim: Aim, kinds: Sequence[Kind], refusal: str) -> Kind | None:
+    """Each try may cost a compilation, so the likeliest go first."""
+
+    def order(kind: Kind) -> tuple[bool, bool]:
+        return kind in _KINDS_RUN, kind.op.replace("_", "") not in refusal.lower().replace("_", "")
+
+    return next((kind for kind in sorted(kinds, key=order) if _is_refused(engine, aim, kind)), None)
 
 
 @cache
@@ -80,15 +103,18 @@ def _is_refused(engine: Engine, aim: Aim, kind: Kind) -> bool:
     return isinstance(outcome, Exception) and engine.is_unsupported(outcome)
 
 
-def _first_wrong(engine: Engine, drawn: Drawn, outputs: Sequence[Array], visit: Visit) -> int | None:
-    """Screens the outputs with the answers that the drawing worked out, and counts them."""
+def _screened(engine: Engine, drawn: Drawn, outputs: Sequence[Array], visit: Visit) -> Suspect | None:
+    """Holds the outputs against the answers that the drawing worked out, and counts them."""
     trial, slack = drawn.trial, slack_of(drawn.trial.program)
-    is_wrong = np.zeros(trial.executions, bool)
-    for got, due in zip(outputs, map(stacked, drawn.due), strict=True):
-        if (got.shape, got.dtype) != (due.shape, due.dtype.numpy):
-            return 0
-        _, verdict = verdicts(answer_of(due, slack).flat(), got.ravel(), rules_of(engine))
-        is_wrong |= (verdict > ZERO_SIGN).reshape(trial.executions, -1).any(-1)
-        visit.undecided[due.dtype.name] += (undecided := int(np.count_nonzero(verdict == UNJUDGED)))
-        visit.values[due.dtype.name] += verdict.size - undecided
-    return int(is_wrong.argmax()) if is_wrong.any() else None
+    is_wrong = np.ones((trial.executions, len(outputs)), bool)
+    for at, (got, due) in enumerate(zip(outputs, map(stacked, drawn.due), strict=True)):
+        if (got.shape, got.dtype) == (due.shape, due.dtype.numpy):
+            _, verdict = verdicts(answer_of(due, slack).flat(), got.ravel(), rules_of(engine))
+            is_wrong[:, at] = (verdict > ZERO_SIGN).reshape(trial.executions, -1).any(-1)
+            visit.undecided[due.dtype.name] += (undecided := int(np.count_nonzero(verdict == UNJUDGED)))
+            visit.values[due.dtype.name] += verdict.size - undecided
+    if not is_wrong.any():
+        return None
+    first = int(is_wrong.any(-1).argmax())
+    wrong = list(compress(trial.program.outputs, is_wrong[first]))
+    return Suspect(example_of(trial, first), trial.families[first], wrong)

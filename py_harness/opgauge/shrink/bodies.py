@@ -20,8 +20,8 @@ from opgauge.table.transforms import VMAP
 def simpler_bodies(witness: Witness) -> Iterator[Callable[[], Example]]:
     """Takes a transform off its body, or makes the body shorter."""
     example = witness.example
-    for node in example.program.nodes:
-        if node.op.is_transform and len(example.program.nodes) == 1:
+    for node in reversed(list(example.program.all_nodes())):
+        if node.op.is_transform and example.program.nodes == [node]:
             yield partial(_body_alone, example, node)
             yield from _shorter_inside(example, node)
         for name, body in node.bodies.items():
