@@ -78,7 +78,7 @@ class Campaign:
 
     def _visited(self, task: Try, visit: Visit) -> bool:
         if visit.refused:
-            self._refused |= {visit.refused}
+            self._refused |= visit.refused
             self._queue.appendleft(replace(task, refused=self._refused))
             return False
         self.ledger.count(task.index, visit)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import compress
 from typing import NamedTuple
 
@@ -13,7 +12,8 @@ from opgauge.dtypes import Array
 from opgauge.engines.base import Engine
 from opgauge.fuzz.drawing.aim import Aim
 from opgauge.fuzz.drawing.draft import Kind
-from opgauge.fuzz.drawing.programs import Drawn, program_at, sample_of
+from opgauge.fuzz.drawing.programs import Drawn, program_at
+from opgauge.fuzz.refusals import note_as_run, refused_among
 from opgauge.judge.grading import UNJUDGED, ZERO_SIGN
 from opgauge.judge.verdicts import verdicts
 from opgauge.oracle.bounded import stacked
@@ -22,10 +22,6 @@ from opgauge.runner.execute import describe, rules_of
 from opgauge.runner.health import Execution
 from opgauge.runner.outcomes import outcome_of
 from opgauge.shrink.example import Example, example_of
-
-
-# In this worker.
-_KINDS_RUN: set[Kind] = set()
 
 
 class Suspect(NamedTuple):
@@ -45,9 +41,9 @@ class Visit(Execution):
     # By the outputs' dtype.
     values: Counter[str] = field(default_factory=Counter)
     undecided: Counter[str] = field(default_factory=Counter)
-    # The engine's words if it refused the program, and a kind of call in it that it refuses alone too.
+    # The engine's words if it refused the program, and the kinds of call that turned out to be the cause.
     refusal: str | None = None
-    refused: Kind | None = None
+    refused: set[Kind] = field(default_factory=set)
     suspect: Suspect | None = None
 
 
@@ -76,31 +72,14 @@ class Try(AtIndex):
         outcome = outcome_of(engine, trial)
         if isinstance(outcome, Exception) and engine.is_unsupported(outcome):
             refusal = describe(outcome)
-            return Visit(refused=_first_refused(engine, self.aim, drawn.kinds, refusal), refusal=refusal)
+            return Visit(refused=refused_among(engine, self.aim, drawn.kinds, refusal), refusal=refusal)
         if isinstance(outcome, Exception):
             everything = Suspect(example_of(trial, 0), trial.families[0], trial.program.outputs)
             return Visit(raised=True, suspect=everything)
-        _KINDS_RUN.update(drawn.kinds)
+        note_as_run(drawn.kinds)
         visit = Visit(ops=len(list(trial.program.all_nodes())), pairs=drawn.pairs)
         visit.suspect = _screened(engine, drawn, outcome, visit)
         return visit
-
-
-def _first_refused(engine: Engine, aim: Aim, kinds: Sequence[Kind], refusal: str) -> Kind | None:
-    """Each try may cost a compilation, so the likeliest go first."""
-
-    def order(kind: Kind) -> tuple[bool, bool]:
-        return kind in _KINDS_RUN, kind.op.replace("_", "") not in refusal.lower().replace("_", "")
-
-    return next((kind for kind in sorted(kinds, key=order) if _is_refused(engine, aim, kind)), None)
-
-
-@cache
-def _is_refused(engine: Engine, aim: Aim, kind: Kind) -> bool:
-    if (drawn := sample_of(kind, aim, engine.meanings)) is None:
-        return False
-    outcome = outcome_of(engine, drawn.trial)
-    return isinstance(outcome, Exception) and engine.is_unsupported(outcome)
 
 
 def _screened(engine: Engine, drawn: Drawn, outputs: Sequence[Array], visit: Visit) -> Suspect | None:

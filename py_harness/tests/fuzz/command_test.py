@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+
 from command_line import environment, opgauge
 from planted import cases_in
 
