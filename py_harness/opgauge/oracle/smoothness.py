@@ -20,13 +20,15 @@ _DIRECTIONS = 3
 _REACH, _LEAST_MOVE = 8, 2.0**-20
 # The change of slope, as a share of the slope, that shows a kink; and what float64's own rounding may add.
 _BEND, _NOISE = 2.0**-4, 2.0**-44
+# Beyond this size, or its reciprocal, the chain rule's products may leave float32's range.
+_LARGEST = 2.0**24
 
 
 def is_smooth(
     op: Op, operands: Sequence[Bounded], attributes: Attributes, results: Sequence[Bounded]
 ) -> bool:
     """`results` are the op's own, on those operands."""
-    if any(each.unknown.any() or not np.isfinite(each.value).all() for each in [*operands, *results[:1]]):
+    if not all(map(_is_moderate, [*operands, *results[:1]])):
         return False
     m, rng = FastMath(op.dtype_for(operands)), np.random.default_rng(0)
     is_polynomial = op.name in _POLYNOMIALS or (isinstance(op, Structured) and op.structure == "multilinear")
@@ -55,3 +57,8 @@ def is_smooth(
         if not (bend <= _BEND * rise + _NOISE * np.abs(here)).all():
             return False
     return True
+
+
+def _is_moderate(x: Bounded) -> bool:
+    size = np.abs(x.value[x.value != 0])
+    return not x.unknown.any() and bool(((size >= 1 / _LARGEST) & (size <= _LARGEST)).all())

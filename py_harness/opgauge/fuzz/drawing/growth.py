@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from opgauge.dtypes import INT32, DType
+from opgauge.dtypes import BFLOAT16, FLOAT32, FLOAT64, INT32, DType
 from opgauge.fuzz.drawing import inputs
 from opgauge.fuzz.drawing.aim import Aim, chosen
 from opgauge.fuzz.drawing.calls import call_for, drawn_shape, index_places, layout_for, variants_of
@@ -20,6 +20,7 @@ from opgauge.table.registry import OPS
 from opgauge.table.structured import HigherOrder
 
 _ATTEMPTS = 12
+_GRADIENT_DTYPES = (BFLOAT16, FLOAT32, FLOAT64)
 # The shares of steps that repeat their producer's op, keep to the theme, or start from new operands.
 _AGAIN, _THEME, _FRESH = 0.18, 0.68, 0.06
 _COMPUTED_INDICES, _MOVED, _DRAWN_BODIES = 0.15, 0.5, 0.7
@@ -130,7 +131,7 @@ class Growth:
         modes = {each for each in self.under if each in ("reverse", "forward")}
         if modes:
             has_slopes = all(op.derivatives) if op.derivatives else op.differentiable
-            if not (has_slopes and modes.issubset(op.modes) and dtype.kind == "float"):
+            if not (has_slopes and modes.issubset(op.modes) and dtype in _GRADIENT_DTYPES):
                 return False
             if op.gives_indices or (op.samples and variant in op.samples.without_gradient):
                 return False
