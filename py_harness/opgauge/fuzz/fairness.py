@@ -49,7 +49,8 @@ def _is_within_limits(op: Elementwise, operands: Sequence[Bounded]) -> bool:
 
 def _is_within(limit: Limit, operand: Bounded) -> bool:
     x, radius = operand.value, operand.radius
-    is_inside = (x - radius >= limit.low) & (x + radius <= limit.high)
+    with np.errstate(invalid="ignore"):
+        is_inside = (x - radius >= limit.low) & (x + radius <= limit.high)
     return bool((is_inside & ((radius == 0) & (np.floor(x) == x) if limit.whole else True)).all())
 
 

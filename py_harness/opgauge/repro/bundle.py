@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from opgauge.engines.registry import EngineSpec
 from opgauge.errors import UsageError, unknown_name
 from opgauge.files import write_atomically
+from opgauge.judge.elements.taking import steps_of
 from opgauge.reports import markdown
 from opgauge.reports.phrases import describe, listed, printable, title_of
 from opgauge.repro.hlo_passes import mending_pass
@@ -66,10 +67,9 @@ def write_bundle(
             raise UsageError(f"no script could be written: {files.message}")
         if isinstance(stablehlo := search.perform(Lower(witness.example)), str):
             files[STABLEHLO] = stablehlo
-    is_xla = STABLEHLO in files and witness.example.expects == "values" and finding.kind != "zero_sign"
-    hlo_pass = mending_pass(spec, witness.example, timeout) if is_xla else None
-    mended = [f"It is right without XLA's pass {hlo_pass}: XLA_FLAGS=--xla_disable_hlo_passes={hlo_pass}"]
-    mended = mended if hlo_pass else []
+    # The search takes a process for each pass, and one plain op gives a compiler little to rewrite.
+    may_be_rewritten = chosen.finding.drawing or len(steps_of(witness.example.program)) > 1
+    mended = _mended(spec, witness, timeout) if may_be_rewritten and STABLEHLO in files else []
     for name, content in files.items():
         write_atomically(folder / name, content)
     output, shows_it = _try_script(folder / SCRIPT, witness, timeout + _START_ALLOWANCE)
@@ -85,6 +85,13 @@ def write_bundle(
         if shows_it
         else f"Warning: {SCRIPT} does not show the fault; see {REPORT}.",
     ]
+
+
+def _mended(spec: EngineSpec, witness: Witness, timeout: float) -> list[str]:
+    name = mending_pass(spec, witness.example, timeout)
+    return (
+        [f"It is right without XLA's pass {name}: XLA_FLAGS=--xla_disable_hlo_passes={name}"] if name else []
+    )
 
 
 def _try_script(script: Path, witness: Witness, timeout: float) -> tuple[str, bool]:
