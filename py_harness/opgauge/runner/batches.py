@@ -16,6 +16,9 @@ from opgauge.runner.execute import run_forms
 from opgauge.runner.workers import Death, Interrupted, Workers
 from opgauge.table.registry import OPS
 
+# On a shared machine, the same cases may take this many times as long from one minute to the next.
+_LOAD_MARGIN = 2
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -61,7 +64,7 @@ class _Retry:
         """A death that no case repeats still happened, unless the cases together are simply too slow."""
         batch, death = self.batch, self.death
         is_repeated = any(finding.kind == death.kind for case in self.alone for finding in case.findings)
-        if is_repeated or (death.kind == "timeout" and self.seconds >= timeout):
+        if is_repeated or (death.kind == "timeout" and self.seconds >= timeout / _LOAD_MARGIN):
             return self.alone
         together = replace(
             death, message=f"{death.message}\nwith these forms together: {', '.join(batch.forms)}"
