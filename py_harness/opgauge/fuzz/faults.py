@@ -57,6 +57,8 @@ def _subject(program: Program) -> str:
         inner = inner.nodes[0].attributes["body"]
     if (record := record_of(inner)) is not None:
         return record.name
+    if len(inner.nodes) == 1:
+        return inner.op.name
     return JOINER.join(node.op.name for node in program.all_nodes())
 
 

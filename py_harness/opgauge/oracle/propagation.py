@@ -109,8 +109,10 @@ def _ends(x: Array, radius: Array, operands: Sequence[Array]) -> list[Array]:
     low, high = np.where(is_zero, -0.0, x - radius), np.where(is_zero, 0.0, x + radius)
     if not radius.any():
         return [low, high] if is_zero.any() else [x]
-    inside: list[Any] = [0.0, *(other for other in operands if other is not x and other.dtype.kind == "f")]
-    return [low, high, *(np.where((low < point) & (point < high), point, x) for point in inside[:2])]
+    # Poles and kinks lie at zero, at other whole numbers, and where two operands are equal.
+    others = [other for other in operands if other is not x and other.dtype.kind == "f"]
+    inside = [np.where((low < 0) & (high > 0), 0.0, np.rint(x)), *others[:1]]
+    return [low, high, *(np.where((low < point) & (point < high), point, x) for point in inside)]
 
 
 def _on_whole_arrays(

@@ -80,7 +80,8 @@ def pruned(
         )
     )
     known |= given or {}
-    needed: set[int] = set()
+    # In the order of their first use, so that one op alone takes its operands as the table's calls do.
+    needed: dict[int, None] = {}
 
     def resolved(value: int) -> int:
         return resolved(aliases[value]) if aliases and value in aliases else value
@@ -90,12 +91,12 @@ def pruned(
         if value not in needed and value not in known and isinstance(step, Node):
             for operand in step.operands:
                 need(resolved(operand))
-        needed.add(value)
+        needed[value] = None
 
     for output in outputs:
         need(resolved(output))
     numbers, arguments = {}, []
-    for value in sorted(needed):
+    for value in needed:
         step = definitions[value][0]
         if value in known:
             numbers[value] = builder.operand(Parameter.like(known[value]))

@@ -26,6 +26,7 @@ type Pass = Callable[[Witness], Attempts]
 
 # Every length to past the widest vector, since a tail loop may differ from the body.
 LENGTHS = (*range(1, 68), *(2**power for power in range(7, 17)))
+_SHORT_AXIS = 64
 # By the number of operands.
 _PLAINEST_ELEMENTWISE = {1: ("negative", "abs", "exp"), 2: ("add", "subtract", "multiply", "maximum", "less")}
 _PLAINEST_LANEWISE = ("sum", "max", "cumsum")
@@ -175,7 +176,8 @@ def shorter_axes(witness: Witness) -> Attempts:
                 continue
             everything = np.arange(length)
             cuts = [everything[1:]] if pieces == 1 else np.array_split(everything, min(pieces, length))[::-1]
-            for cut in cuts:
+            # On a long axis the length mostly decides, and then one fine cut says as much as the next.
+            for cut in [cuts[0], cuts[-1]] if pieces > 4 and length > _SHORT_AXIS else cuts:
                 yield partial(_cut, example, group, np.delete(everything, cut), length)
 
 

@@ -61,6 +61,14 @@ def _conjugate(x: Any) -> Any:
     return tf.math.conj(x) if x.dtype.is_complex else x
 
 
+def _shaped(gradient: Any, like: Any) -> Any:
+    """In a graph a gradient may lose its static shape, which the next op's spelling reads."""
+    dense = tf.convert_to_tensor(gradient)
+    if not dense.shape.is_fully_defined():
+        dense.set_shape(like.shape)
+    return dense
+
+
 def _reverse(*operands: Any, body: Any, operand: int) -> Any:
     # The same tensor may be another operand too.
     varied = tf.identity(operands[operand])
@@ -69,14 +77,14 @@ def _reverse(*operands: Any, body: Any, operand: int) -> Any:
         (result,) = body(*operands[:operand], varied, *operands[operand + 1 : -1])
     # TensorFlow's complex gradient is the conjugate of the derivative.
     gradient = tape.gradient(result, varied, _conjugate(operands[-1]), unconnected_gradients="zero")
-    return _conjugate(tf.convert_to_tensor(gradient))
+    return _conjugate(_shaped(gradient, varied))
 
 
 def _forward(*operands: Any, body: Any, operand: int) -> Any:
     varied = tf.identity(operands[operand])
     with tf.autodiff.ForwardAccumulator(varied, operands[-1]) as accumulator:
         (result,) = body(*operands[:operand], varied, *operands[operand + 1 : -1])
-    return tf.convert_to_tensor(accumulator.jvp(result, unconnected_gradients="zero"))
+    return _shaped(accumulator.jvp(result, unconnected_gradients="zero"), result)
 
 
 def _vmap(*operands: Any, body: Any, axes: Any) -> Any:

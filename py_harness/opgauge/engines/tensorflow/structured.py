@@ -60,7 +60,9 @@ def _tril(x: Any, k: int) -> Any:
 
 
 def _iota(x: Any, axis: int) -> Any:
-    counting = tf.range(x.shape[axis], dtype=x.dtype)
+    # A 16-bit float cannot hold a long axis's length.
+    is_held = x.dtype.size > 2 or x.shape[axis] <= 256
+    counting = tf.cast(tf.range(x.shape[axis], dtype=x.dtype if is_held else tf.int32), x.dtype)
     return tf.broadcast_to(tf.reshape(counting, [-1, *[1] * (len(x.shape) - 1 - axis)]), x.shape)
 
 
