@@ -37,6 +37,7 @@ class _Evaluation:
 
     def __init__(self, meanings: Mapping[str, str], nudges: int | None = None) -> None:
         self._meanings, self._nudges = meanings, nudges
+        self._first_operands: dict[tuple[Node, int], Array] = {}
 
     def run(self, program: Program, operands: Sequence[Array]) -> list[Array]:
         numbers = {node: number for number, node in enumerate(program.nodes)}
@@ -52,11 +53,8 @@ class _Evaluation:
                 return list(results) if op.several else [results]
             dtype = op.dtype_for([program.types[operand] for operand in node.operands])
             if self._nudges is not None and not op.native:
-                # The slopes along the uses of one value are rounded before they are added, and may cancel.
                 values = [
-                    self._nudged(x, dtype.eps, numbers[node], at)
-                    if uses[operand] > 1 and x.dtype == object
-                    else x
+                    self._with_other_slope(x, dtype, node, numbers[node], at) if uses[operand] > 1 else x
                     for at, (operand, x) in enumerate(zip(node.operands, values, strict=True), 1)
                 ]
             results = op.values(ExactMath(dtype), values, node.attributes)
@@ -75,6 +73,15 @@ class _Evaluation:
         if self._nudges is None or not (ulps := op.budget.ulps(dtype)):
             return result
         return self._nudged(result, ulps * dtype.eps, number)
+
+    def _with_other_slope(self, x: Array, dtype: DType, node: Node, number: int, place: int) -> Array:
+        """The slopes along the uses of one value are rounded before they are added, and may cancel."""
+        if x.dtype != object:
+            return x
+        first = self._first_operands.setdefault((node, place), x)
+        return np.asarray(
+            first + self._nudged(np.asarray(x - first, object), dtype.eps, number, place), object
+        )
 
     def _nudged(self, values: Array, share: float, *place: int) -> Array:
         assert self._nudges is not None
