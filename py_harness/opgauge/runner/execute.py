@@ -17,6 +17,8 @@ from opgauge.runner.packing import packable_groups, packed
 from opgauge.table.record import Op
 
 _LONGEST_MESSAGE = 600
+# TensorFlow's AutoGraph starts a message with this and a Python stack, and has the cause on the last line.
+_WRAPPED = "in user code:"
 
 
 def rules_of(engine: Engine, pedantic: bool = False) -> Rules:
@@ -70,7 +72,10 @@ def run_trials(
 
 
 def describe(error: Exception) -> str:
-    return f"{type(error).__name__}: {str(error).strip()}"[:_LONGEST_MESSAGE]
+    text = str(error).strip()
+    if text.startswith(_WRAPPED):
+        text = text.rpartition("\n")[2].strip().removeprefix(f"{type(error).__name__}: ")
+    return f"{type(error).__name__}: {text}"[:_LONGEST_MESSAGE]
 
 
 def judge_case(

@@ -14,7 +14,7 @@ from opgauge.judge.elements.building import of_arrays, of_call, of_elementwise, 
 from opgauge.judge.elements.record import OPERAND_NAMES, Elements, wide
 from opgauge.judge.elements.thinning import thinned
 from opgauge.judge.wrong import WrongElements, shown_inputs
-from opgauge.program import Program
+from opgauge.program import Constant, Program
 from opgauge.table.record import Op
 from opgauge.table.structured import Derivative
 
@@ -91,7 +91,11 @@ def _call_of(program: Program) -> dict[str, Any]:
         return {"attributes": {}, "by": None}
     outermost, attributes = program.nodes[-1], program.last.attributes
     by = outermost.attributes["operand"] if isinstance(outermost.op, Derivative) else None
-    return {
-        "attributes": {name: value for name, value in attributes.items() if not isinstance(value, Program)},
-        "by": None if by is None else min(by, len(OPERAND_NAMES) - 1),
-    }
+    plain = {name: value for name, value in attributes.items() if not isinstance(value, Program)}
+    bounds = [
+        each.value.item() for each in program.operands[-3:] if isinstance(each, Constant) and not each.shape
+    ]
+    if program.nodes[-1].op.name == "while_loop" and len(bounds) == 3:
+        # A compiler that sees the bounds counts the trips, and has rewrites for a few of them.
+        plain["trips"] = len(range(*bounds))
+    return {"attributes": plain, "by": None if by is None else min(by, len(OPERAND_NAMES) - 1)}
