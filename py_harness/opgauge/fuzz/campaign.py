@@ -114,8 +114,7 @@ class Campaign:
         else:  # A death that does not happen again still happened.
             example, family = executions[0]
             witness = Witness(example, finding_of_death(death))
-        if self.ledger.meet(fault := Fault(witness, family, task.index)):
-            self.ledger.settle(fault, fault)
+        self.ledger.meet(Fault(witness, family, task.index))
 
     def _perform(self, task: Any) -> Any:
         ((_, outcome),) = self._workers.results(deque([task]))

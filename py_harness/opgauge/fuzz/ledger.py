@@ -41,10 +41,13 @@ class Ledger:
         self._undecided.update(visit.undecided)
 
     def meet(self, fault: Fault) -> bool:
-        """Says whether the fault is the first of its kind."""
-        key = key_of(fault, self._known)
+        """Says whether it is worth shrinking on: the first of its case or, if known, of its causes."""
+        _, causes = key = key_of(fault, self._known)
+        is_known = all(reason is not None for reason, _ in causes)
+        is_familiar = key in self._faults or (is_known and any(causes == met for _, met in self._faults))
         self._hits[key] += 1
-        return self._faults.setdefault(key, fault) is fault
+        self._faults.setdefault(key, fault)
+        return not is_familiar
 
     def settle(self, met: Fault, simpler: Fault) -> None:
         self._faults[key_of(met, self._known)] = simpler
