@@ -102,7 +102,9 @@ def _on_each_element(
 def _ends(x: Array, radius: Array, operands: Sequence[Array]) -> list[Array]:
     """The points of an operand's interval at which an op may be furthest from its centre."""
     if x.dtype.kind == "c":
-        return [x + np.maximum(radius, _HAIR) * direction for direction in (1, -1, 1j, -1j)]
+        around = [x + np.maximum(radius, _HAIR) * direction for direction in (1, -1, 1j, -1j)]
+        holds_zero = (np.abs(x) <= radius) & (radius > 0)
+        return [*around, np.where(holds_zero, 0, x)] if holds_zero.any() else around
     if x.dtype.kind != "f":
         return [x]
     is_zero = (x == 0) & (radius == 0)

@@ -55,6 +55,15 @@ def test_a_step_may_round_onto_a_pole():
     assert verdict(program, (0.5, -1), np.inf) == "wrong"
 
 
+def test_a_complex_step_may_round_onto_zero():
+    def steps(call, x, y):
+        z = call("complex", call("subtract", call("add", x, y), x), call("subtract", x, x))
+        return call("logical_not", z)
+
+    assert verdict(program_of(steps, 2), (1, 1e-10), True) == "undecided"
+    assert verdict(program_of(steps, 2), (1, 0.5), True) == "wrong"
+
+
 def test_a_computed_zero_may_have_either_sign_bit():
     program = program_of(
         lambda call, x, y: call("bitcast", call("remainder", x, y), dtype=BY_NAME["uint32"]), 2

@@ -40,6 +40,8 @@ def drawn_shape(rng: np.random.Generator, draft: Draft, op: Op) -> Shape:
 
 def layout_for(d: Draw, op: Op, shape: Shape, aim: Aim) -> Layout:
     """For a first operand of this shape, or of the nearest that the op takes."""
+    if 0 in shape:
+        raise ValueError("an empty array has nothing to judge")
     if isinstance(op, Conversion):
         return Layout([shape], {"dtype": next(each for each in aim.dtypes if each.name == d.variant)})
     if isinstance(op, Elementwise):
