@@ -19,11 +19,12 @@ from opgauge.runner.batches import finding_of_death
 from opgauge.runner.workers import Death, Workers
 from opgauge.shrink import Example, Witness, shrink
 from opgauge.shrink.passes import FEWER_OPS
+from opgauge.shrink.shrinker import complexity
 
 # Shrinking in a worker ends well before the worker would count as hung.
 _SHARE_OF_TIMEOUT = 0.4
 # How many workers it may cost to shrink one crash or hang.
-_MOST_DEATHS = {"crash": 12, "timeout": 3}
+_MOST_DEATHS = {"crash": 25, "timeout": 3}
 # An engine that has refused this many programs, and run none, is not asked again.
 _MOST_REFUSED_AT_FIRST = 200
 
@@ -64,17 +65,26 @@ class Campaign:
     def _take(self, task: Try | Isolate | Polish, outcome: Any) -> bool:
         """Says whether that finishes a program."""
         if isinstance(task, Polish):
-            # If a simpler attempt ended the worker, the fault stays as it was found.
-            self.ledger.settle(task.fault, task.fault if isinstance(outcome, Death) else outcome)
+            # If a simpler attempt ended the worker, the fault stays as it was.
+            if not isinstance(outcome, Death):
+                self._polished(task, outcome)
         elif isinstance(outcome, Death):
             self._deaths.append((task, outcome))
         elif isinstance(task, Try):
             return self._visited(task, outcome)
         else:
             self._queue.extendleft(
-                Polish(fault, self._known, self._seconds) for fault in outcome if self.ledger.meet(fault)
+                Polish(fault, fault, self._known, self._seconds)
+                for fault in outcome
+                if self.ledger.meet(fault)
             )
         return isinstance(task, Try)
+
+    def _polished(self, task: Polish, simpler: Fault) -> None:
+        self.ledger.settle(task.met, simpler)
+        has_gained = complexity(simpler.witness.example) < complexity(task.fault.witness.example)
+        if self._workers.last_seconds >= task.seconds and has_gained and task.rounds_left:
+            self._queue.appendleft(replace(task, fault=simpler, rounds_left=task.rounds_left - 1))
 
     def _visited(self, task: Try, visit: Visit) -> bool:
         if visit.refused:

@@ -18,6 +18,8 @@ from opgauge.shrink.editing import pruned
 from opgauge.shrink.example import trial_for, witnesses
 from opgauge.shrink.passes import FEWER_OPS, PASSES, Pass
 
+_ROUNDS = 6
+
 
 @dataclass(frozen=True, eq=False)
 class Isolate:
@@ -45,9 +47,13 @@ class Isolate:
 class Polish:
     """Goes on to the smallest shapes and plainest inputs. A new fault may not turn into a known one."""
 
+    # As it was met, and in its simplest form so far.
+    met: Fault
     fault: Fault
     known: Expectations
     seconds: float
+    # How many more times to go on, where the time runs out on a slow engine.
+    rounds_left: int = _ROUNDS
 
     def __call__(self, engine: Engine) -> Fault:
         causes = causes_of(self.fault, self.known)

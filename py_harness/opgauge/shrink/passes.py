@@ -36,10 +36,14 @@ def is_elementwise(program: Program) -> bool:
     return all(isinstance(node.op, Elementwise | Derivative) for node in program.all_nodes())
 
 
-def one_output(witness: Witness) -> Attempts:
+def fewer_outputs(witness: Witness) -> Attempts:
+    """One alone, the wrong one first. Then all but a half, and all but one."""
     example, outputs = witness.example, witness.example.program.outputs
     for output in sorted(outputs, key=lambda each: each != outputs[witness.output]):
         yield partial(pruned, example, [output])
+    if (count := len(outputs)) > 2:
+        for dropped in (outputs[: count // 2], outputs[count // 2 :], *([each] for each in outputs)):
+            yield partial(pruned, example, [each for each in outputs if each not in dropped])
 
 
 def fewer_nodes(witness: Witness) -> Attempts:
@@ -245,7 +249,7 @@ def _as_parameter(example: Example, constant: Constant) -> Example:
     return Example(replace(example.program, steps=steps), arguments, example.expects)
 
 
-FEWER_OPS: Sequence[Pass] = (one_output, fewer_nodes, simpler_bodies, plainer_ops)
+FEWER_OPS: Sequence[Pass] = (fewer_outputs, fewer_nodes, simpler_bodies, plainer_ops)
 PASSES: Sequence[Pass] = (
     *FEWER_OPS,
     one_element,
