@@ -1,6 +1,7 @@
 """Miscompilations of the pinned wheels that `fuzz` finds."""
 
 import pytest
+
 from command_line import opgauge
 from planted import cases_in
 
