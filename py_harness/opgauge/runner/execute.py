@@ -17,8 +17,9 @@ from opgauge.runner.packing import packable_groups, packed
 from opgauge.table.record import Op
 
 _LONGEST_MESSAGE = 600
-# TensorFlow's AutoGraph starts a message with this and a Python stack, and has the cause on the last line.
-_WRAPPED = "in user code:"
+# TensorFlow starts a message with one of these and a Python stack. The cause comes last, but for the
+# names of nodes, which follow a tab.
+_WRAPPED = ("in user code:", "Graph execution error:")
 
 
 def rules_of(engine: Engine, pedantic: bool = False) -> Rules:
@@ -74,7 +75,8 @@ def run_trials(
 def describe(error: Exception) -> str:
     text = str(error).strip()
     if text.startswith(_WRAPPED):
-        text = text.rpartition("\n")[2].strip().removeprefix(f"{type(error).__name__}: ")
+        *_, cause = (line for line in text.splitlines() if not line.startswith("\t"))
+        text = cause.strip().removeprefix(f"{type(error).__name__}: ")
     return f"{type(error).__name__}: {text}"[:_LONGEST_MESSAGE]
 
 

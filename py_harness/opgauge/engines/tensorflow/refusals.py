@@ -21,6 +21,8 @@ _REFUSALS = (
     ),
     Refusal("InvalidArgumentError", _NODE + r"No OpKernel was registered to support Op"),
     Refusal("InvalidArgumentError", r"Detected unsupported operations when trying to compile graph"),
+    # With oneDNN off, as it is by default on a CPU without AVX-512.
+    Refusal("InvalidArgumentError", _NODE + r"CPU implementation of \w+ currently only supports"),
     # On a GPU, with soft placement off.
     Refusal("InvalidArgumentError", r"Could not satisfy device specification"),
     Refusal(
