@@ -99,7 +99,8 @@ def test_a_region_holds_its_own_inputs_and_results_and_no_other(loaded, inside, 
 
 
 def test_a_fault_of_one_op_is_recognised_in_a_program_that_shrinks_to_it(loaded):
-    assert loaded().explains(case("program/float32/fuzz", replace(inexact(1.5, 8), ops=["exp"])))
+    assert loaded().explains(case("exp/float32/fuzz", replace(inexact(1.5, 8), ops=["exp"])))
+    assert not loaded().explains(case("exp+add/float32/fuzz", replace(inexact(1.5, 8), ops=["exp", "add"])))
 
 
 def test_a_finding_is_split_by_cause_and_can_be_judged_again(loaded):
