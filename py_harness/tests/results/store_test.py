@@ -64,7 +64,7 @@ def test_every_truncation_is_refused(tmp_path):
         (b'{"format": 2, "cases": {}}', "has format 2.*upgrade opgauge"),
         (b"\x89PNG", "not UTF-8"),
         ('{"format": 1}'.encode("utf-16"), "it is UTF-16"),
-        pytest.param(b'{"a": ' + b"[" * 10**5, "nested too deeply", id="deep"),
+        pytest.param(b'{"a": ' + b"[" * 10**7, "nested too deeply", id="deep"),
     ],
 )
 def test_other_files_are_refused(tmp_path, content, complaint):
