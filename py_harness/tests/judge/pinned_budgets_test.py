@@ -39,12 +39,16 @@ def row_of(op):
             with np.errstate(all="ignore"):
                 is_scaled = answer.dtype.is_inexact and answer.scale / 2 > np.abs(answer.high)
             scaled.append((is_judged & is_scaled).ravel())
-    return line(op.name, *budgets, *(f"{100 * np.concatenate(each).mean():.0f}" for each in (judged, scaled)))
+    return line(op.name, *budgets, *(f"{100 * np.concatenate(each).mean():.1f}" for each in (judged, scaled)))
 
 
 @pytest.mark.parametrize("name", OPS)
 def test_the_op_s_row_is_as_pinned(name):
-    assert row_of(OPS[name]) in TABLE.read_text().splitlines()
+    (pinned,) = (row for row in map(str.split, TABLE.read_text().splitlines()) if row[0] == name)
+    row = row_of(OPS[name]).split()
+    assert row[:-2] == pinned[:-2]
+    # NumPy's last bits depend on the CPU, and move a few elements across the line.
+    assert list(map(float, row[-2:])) == pytest.approx(list(map(float, pinned[-2:])), abs=0.25)
 
 
 if __name__ == "__main__":
