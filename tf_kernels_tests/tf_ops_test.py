@@ -3,13 +3,13 @@
 from absl.testing import parameterized
 
 from opgauge.testing.base import main
-from opgauge.testing.op_table import OpTableTestCase, op_table_pairs
+from opgauge.testing.op_table import COMMON_DTYPES, OpTableTestCase, op_table_pairs
 
 
 class TfOpsTest(OpTableTestCase):
     engine = "tf"
 
-    @parameterized.named_parameters(op_table_pairs())
+    @parameterized.named_parameters(op_table_pairs(presubmit=COMMON_DTYPES))
     def test_op(self, op, dtype):
         self.assert_pair_is_right(op, dtype)
 

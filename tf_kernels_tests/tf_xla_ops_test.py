@@ -9,7 +9,7 @@ from opgauge.testing.op_table import OpTableTestCase, op_table_pairs
 class TfXlaOpsTest(OpTableTestCase):
     engine = "tf-xla"
 
-    @parameterized.named_parameters(op_table_pairs(presubmit=["bfloat16", "float32", "int32", "complex64"]))
+    @parameterized.named_parameters(op_table_pairs(presubmit=["float32", "int32"]))
     def test_op(self, op, dtype):
         self.assert_pair_is_right(op, dtype)
 

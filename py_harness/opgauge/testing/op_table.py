@@ -29,14 +29,17 @@ from opgauge.testing.base import BackendTestCase
 
 # Other tests share the machine.
 _TIMEOUT = 300
+# One of each kind of number, and the 16-bit float that models use most.
+COMMON_DTYPES = ("bool", "int32", "bfloat16", "float32", "complex64")
 
 
 def op_table_pairs(promotion: bool = False, presubmit: Sequence[str] = ()) -> list[tuple[str, str, str]]:
     """For `parameterized.named_parameters`: a name, an op and a dtype.
 
-    If `presubmit` names dtypes, all but those and each op's usual one are left to the nightly tier.
+    If `presubmit` names dtypes, all but those and each op's usual one are left to the nightly tier,
+    unless `--test_filter` is given: that may name any.
     """
-    is_whole = takes_all_forms() or not presubmit
+    is_whole = takes_all_forms() or not presubmit or "TESTBRIDGE_TEST_ONLY" in os.environ
     return [
         (f"{op.name}_{dtype.name}", op.name, dtype.name)
         for op in OPS.values()

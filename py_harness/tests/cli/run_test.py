@@ -59,7 +59,7 @@ def test_list_names_the_table_and_imports_no_framework(tmp_path):
 
 
 def test_shards_merge_into_the_unsharded_result_and_a_seed_repeats(tmp_path):
-    run = "run --engine numpy --op exp,Asin,sum --dtype F32,half --jobs 1"
+    run = "run --engine numpy --op exp,Asin,sum --dtype F32,half --form array,vector,drawn --jobs 1"
     for name, options in {"whole": "", "1": "--shard 1/2", "2": "--shard 2/2", "other": "--seed 1"}.items():
         opgauge(run, options, f"--json {name}.json", cwd=tmp_path, status=None)
     opgauge("merge 2.json 1.json --json merged.json", cwd=tmp_path, status=None)

@@ -9,14 +9,14 @@ from opgauge.testing.exact_engine import ExactEngine, FlushingEngine
 
 
 def pairs(engine):
-    """Presubmit takes float32 and, in turn, one other dtype of each op, but not the large forms."""
+    """Presubmit takes float32 without flushing and each op's dtypes in turn with it, but no large form."""
     for turn, op in enumerate(OPS.values()):
         dtypes = dtypes_of(op, engine.features)
         if engine.flushes:
             dtypes = [dtype for dtype in dtypes if dtype.real in engine.flushes] or dtypes[:1]
-        quick = {dtypes[turn % len(dtypes)]} | (set() if engine.flushes else {FLOAT32})
+        quick = FLOAT32 if FLOAT32 in dtypes and not engine.flushes else dtypes[turn % len(dtypes)]
         for dtype in dtypes:
-            marks = () if dtype in quick else pytest.mark.nightly
+            marks = () if dtype == quick else pytest.mark.nightly
             name = f"{type(engine).__name__}-{op.name}-{dtype}"
             yield pytest.param(engine, op, dtype, False, marks=marks, id=name)
             if not set(LARGE_FORMS).isdisjoint(forms_of(op, dtype, engine.features)):
