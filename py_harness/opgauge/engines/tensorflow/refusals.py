@@ -23,6 +23,7 @@ _REFUSALS = (
     Refusal("InvalidArgumentError", r"Detected unsupported operations when trying to compile graph"),
     # With oneDNN off, as it is by default on a CPU without AVX-512.
     Refusal("InvalidArgumentError", _NODE + r"CPU implementation of \w+ currently only supports"),
+    Refusal("InvalidArgumentError", _NODE + r"Gradients for grouped convolutions are not supported on CPU"),
     # On a GPU, with soft placement off.
     Refusal("InvalidArgumentError", r"Could not satisfy device specification"),
     Refusal(
