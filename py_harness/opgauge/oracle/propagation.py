@@ -8,7 +8,7 @@ import numpy as np
 
 from opgauge.dtypes import Array
 from opgauge.oracle.bounded import Bounded, deviation
-from opgauge.table.record import Attributes, Elementwise, Lanes, Lanewise, Op
+from opgauge.table.record import Attributes, Conversion, Elementwise, Lanes, Lanewise, Op
 from opgauge.table.structured import Structured
 
 # Moves of random sign stand in for the worst one, which they understate by about this factor.
@@ -36,10 +36,16 @@ def moved_by_operands(
         return op.values(m, moved, attributes)
 
     if isinstance(op, Elementwise):
-        return _on_each_element(op, evaluate, operands, arrays, values)
+        moved = _on_each_element(op, evaluate, operands, arrays, values)
+        if isinstance(op, Conversion) and op.free:
+            # A number that may be rounded out of the target's range may become anything.
+            ((x,), radius) = arrays, operands[0].radius
+            for end in (x - radius, x + radius) if radius.any() else ():
+                moved = [np.where(op.free(m, end, **attributes), np.inf, moved[0])]
+        return moved
     assert isinstance(op, Lanewise | Structured)
     radii = [np.where(each.unknown, 0, each.radius) for each in operands]
-    moved: list[Any] = [0.0] * len(values)
+    moved = [0.0] * len(values)
     if any(radius.any() for radius in radii):
         moved = _on_whole_arrays(op.structure, evaluate, arrays, radii, values)
     if isinstance(op, Lanewise):
@@ -114,6 +120,8 @@ def _ends(x: Array, radius: Array, operands: Sequence[Array]) -> list[Array]:
     # Poles and kinks lie at zero, at other whole numbers, and where two operands are equal.
     others = [other for other in operands if other is not x and other.dtype.kind == "f"]
     inside = [np.where((low < 0) & (high > 0), 0.0, np.rint(x)), *others[:1]]
+    if radius.max() >= 0.5:  # Both ends may then be whole too, and hide the step at each whole number.
+        inside.append(np.nextafter(np.rint(x), 0))
     return [low, high, *(np.where((low < point) & (point < high), point, x) for point in inside)]
 
 

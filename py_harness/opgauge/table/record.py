@@ -275,7 +275,12 @@ class Elementwise(Op):
         return [np.broadcast_shapes(*(operand.shape for operand in operands))] * count
 
     def due(self, m: Any, operands: Sequence[Array], attributes: Attributes) -> list[Due]:
-        return self._stated(m, np.broadcast_arrays(*operands), attributes, 1)
+        arrays = np.broadcast_arrays(*operands)
+        if arrays[0].ndim or all(x.dtype != object for x in arrays):
+            return self._stated(m, arrays, attributes, 1)
+        # Arithmetic on objects of rank 0 gives Python's integers, which NumPy then takes for int64.
+        dues = self._stated(m, [x[None] for x in arrays], attributes, 1)
+        return [replace(due, value=due.value.reshape(()), free=np.any(due.free)) for due in dues]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -7,11 +7,14 @@ from opgauge.cases.case import Trial
 from opgauge.dtypes import BY_NAME, FLOAT32
 from opgauge.judge.assessing import assess
 from opgauge.judge.verdicts import Rules
+from opgauge.oracle.bounded import Bounded
+from opgauge.oracle.carrying import Carrier
 from opgauge.program import Builder, Parameter
+from opgauge.table.record import Elementwise
 from opgauge.table.registry import OPS
 from opgauge.table.transforms import differentiated
 
-f32 = np.float32
+f32, UINT64 = np.float32, BY_NAME["uint64"]
 
 
 def program_of(steps, count):
@@ -62,6 +65,43 @@ def test_a_complex_step_may_round_onto_zero():
 
     assert verdict(program_of(steps, 2), (1, 1e-10), True) == "undecided"
     assert verdict(program_of(steps, 2), (1, 0.5), True) == "wrong"
+
+
+def test_a_step_may_round_out_of_an_integer_s_range():
+    program = program_of(lambda call, x, y: call("astype", call("add", x, y), dtype=BY_NAME["uint8"]), 2)
+    assert verdict(program, (1e-10, -1), 255) == "undecided"
+    assert verdict(program, (0.5, -1), 255) == "wrong"
+
+
+def test_a_bound_with_whole_ends_hides_no_step():
+    narrow = BY_NAME["float8_e4m3fn"]
+
+    def steps(call, *operands):
+        a, b, c = (call("astype", x, dtype=narrow) for x in operands)
+        return call("modf", call("subtract", call("add", a, b), c))
+
+    # 3.25 + 3 rounds to 6.
+    assert verdict(program_of(steps, 3), (3.25, 3, 2.25), 0.75) != "wrong"
+    assert verdict(program_of(steps, 3), (3, 3, 2), 0.75) == "wrong"
+
+
+@pytest.mark.parametrize(
+    "op",
+    [op for op in OPS.values() if isinstance(op, Elementwise) and UINT64 in op.dtypes],
+    ids=lambda op: op.name,
+)
+def test_a_huge_integer_scalar_gets_what_it_gets_in_a_vector(op):
+    def value(shape):
+        attributes = {"dtype": FLOAT32} if op.name == "astype" else {}
+        program = op.program(
+            [Parameter(shape, op.operand_dtypes.get(at, UINT64)) for at in range(op.arity)], attributes
+        )
+        operands = [
+            np.full(shape, 2**64 - 2, "uint64").astype(each.dtype.numpy) for each in program.parameters
+        ]
+        return Carrier().run(program, list(map(Bounded.exactly, operands)))[0].value
+
+    assert value(()).tolist() == value((1,)).item()
 
 
 def test_a_computed_zero_may_have_either_sign_bit():
