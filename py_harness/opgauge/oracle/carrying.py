@@ -1,11 +1,12 @@
 """Carries a bound through a program: each step may round within its budget, or be fused with the next."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from opgauge.dtypes import INT32, Array, DType
+from opgauge.dtypes import FLOAT64, INT32, Array, DType
 from opgauge.numerics.fast import FastMath
 from opgauge.numerics.rounding import FLUSH_ERROR, FLUSH_ZONE, round_wide, ulp_at, wrap_to
 from opgauge.oracle import differences
@@ -13,10 +14,14 @@ from opgauge.oracle.answer import exact_range, is_whole
 from opgauge.oracle.bounded import Bounded, Undecided, stacked
 from opgauge.oracle.propagation import moved_by_operands
 from opgauge.oracle.reordering import in_any_order, is_sum
+from opgauge.oracle.rowwise import RowOracle
 from opgauge.oracle.smoothness import is_smooth
 from opgauge.program import Node, Program
 from opgauge.table.record import Due, Elementwise, Op
 from opgauge.table.structured import Derivative, Factorisation, HigherOrder
+
+# Multiple precision takes too long for more elements, so a step that needs it is then undecided.
+_MOST_DECIDED = 4096
 
 
 class Carrier:
@@ -38,6 +43,8 @@ class Carrier:
         with np.errstate(all="ignore"):
             arrays, left_open = as_taken(op, m.dtype, operands)
             dues = op.due(m, arrays, node.attributes)
+            if m.dtype == FLOAT64 and isinstance(op, Elementwise) and op.is_coarse_in_float64:
+                dues = [_decided(op, arrays, dues[0])]
             values = [_wide(due.value, of.dtype) for due, of in zip(dues, node.types, strict=True)]
             moved = moved_by_operands(op, m, operands, arrays, node.attributes, values)
             results = [
@@ -144,6 +151,15 @@ def is_exact_on_whole_numbers(op: Op, due: Due, operands: Sequence[Array], dtype
     if not (op.whole and all(is_whole(x).all() for x in operands if x.dtype.kind in "fc")):
         return False
     return np.maximum(due.scale, np.abs(due.value)) <= exact_range(dtype)
+
+
+def _decided(op: Elementwise, arrays: Sequence[Array], due: Due) -> Due:
+    shape = due.value.shape
+    if not 0 < due.value.size <= _MOST_DECIDED:
+        return replace(due, free=True)
+    answer = RowOracle(op, FLOAT64, [np.broadcast_to(x, shape).ravel() for x in arrays]).answer()
+    is_open = np.broadcast_to(answer.free | answer.undecided, answer.high.shape)
+    return replace(due, value=answer.high.reshape(shape), free=is_open.reshape(shape))
 
 
 def _wide(value: Array, dtype: DType) -> Array:

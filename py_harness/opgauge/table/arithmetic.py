@@ -130,11 +130,11 @@ OPS = (
                 derivatives=_QUOTIENT_DERIVATIVES),
     Elementwise("reciprocal", lambda m, x: 1 / x, INEXACT, DIVIDE, derivatives=[lambda m, x: -1 / x / x]),
     # NumPy and the array API standard disagree on infinite operands.
-    Elementwise("floor_divide", lambda m, x, y: m.floor(x / y), REALS, QUOTIENT,
+    Elementwise("floor_divide", lambda m, x, y: m.floor(x / y), REALS, QUOTIENT, is_coarse_in_float64=True,
                 integer_free=_quotient_overflows,
                 integer=lambda m, x, y: x // y, left_open={1: _integer_zero}, free=_infinite_operand,
                 meanings={"floor of the rounded quotient": {"free": _rounds_to_whole}}),
-    Elementwise("truncate_divide", lambda m, x, y: m.trunc(x / y), REALS, QUOTIENT,
+    Elementwise("truncate_divide", lambda m, x, y: m.trunc(x / y), REALS, QUOTIENT, is_coarse_in_float64=True,
                 integer_free=_quotient_overflows,
                 integer=_truncated_quotient, left_open={1: _integer_zero}, free=_rounds_to_whole),
     Elementwise("remainder", _remainder, REALS, ROUNDED, integer=lambda m, x, y: x % y,

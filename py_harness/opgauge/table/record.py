@@ -235,6 +235,8 @@ class Elementwise(Op):
     # Zeros, poles, kinks and domain ends on the real line, other than 0.
     landmarks: Sequence[float] = ()
     periodic: bool = False
+    # In float64 the formula may be further off than the budget, so a program takes multiple precision.
+    is_coarse_in_float64: bool = False
     # Families on a set that independent draws would miss: (generator, count) -> a column for each operand.
     joint_families: Mapping[str, Callable[[np.random.Generator, int], Sequence[Array]]] = field(
         default_factory=dict

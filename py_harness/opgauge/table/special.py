@@ -135,7 +135,7 @@ def _entr(m: Any, x: Array) -> Any:
 # fmt: off
 OPS = (
     Elementwise("erf", lambda m, x: m.erf(x), FLOATS, _HARD, derivatives=[_erf_slope], differentiable=2),
-    Elementwise("erfc", lambda m, x: m.erfc(x), FLOATS, _HARD,
+    Elementwise("erfc", lambda m, x: m.erfc(x), FLOATS, _HARD, is_coarse_in_float64=True,
                 derivatives=[lambda m, x: -_erf_slope(m, x)]),
     Elementwise("erfinv", lambda m, x: m.erfinv(x), landmarks=(-1, 1), slope_scale=_inverse_slope_scale,
                 derivatives=[lambda m, x: 1 / _erf_slope(m, m.erfinv(x))]),
@@ -156,9 +156,10 @@ OPS = (
                 free=lambda m, x: x == -math.inf, free_sign=always, slope_scale=_digamma_scale,
                 derivatives=[lambda m, x: m.digamma(x)]),
     Elementwise("digamma", lambda m, x: m.digamma(x), landmarks=(_DIGAMMA_ZERO, *_GAMMA_POLES),
-                scale=_digamma_scale, free=_is_pole,
+                scale=_digamma_scale, free=_is_pole, is_coarse_in_float64=True,
                 derivatives=[_trigamma], gradient_limits={0: _POLYGAMMA_LIMITS[1]}),
     Elementwise("polygamma", lambda m, n, x: m.polygamma(n, x), limits=_POLYGAMMA_LIMITS,
+                is_coarse_in_float64=True,
                 landmarks=_GAMMA_POLES, scale=_polygamma_scale, free=lambda m, n, x: _is_pole(m, x),
                 free_sign=always, slope_scale=lambda m, slope, n, x: _polygamma_scale(m, slope, n + 1, x),
                 derivatives=[None, lambda m, n, x: m.polygamma(n + 1, x)]),
