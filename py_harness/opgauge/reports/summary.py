@@ -176,7 +176,7 @@ class _Summary:
         if set_aside:
             self.line(f"Left out by --ordinary: {counted(set_aside, 'finding')} that no real model meets.")
         if fuzzed := self.results.fuzzed:
-            refused = f"; {fuzzed.refused:,} more were refused" if fuzzed.refused else ""
+            refused = f"; the engine refused {fuzzed.refused:,} more" if fuzzed.refused else ""
             self.line(f"{counted(fuzzed.programs, 'program')} with {counted(fuzzed.ops, 'op')} ran{refused}.")
             self.line(f"Pairs of producer and consumer judged: {pairs_met(fuzzed):,} of {fuzzed.pairs:,}.")
         statuses = Counter[str](case.status for case in cases)
