@@ -119,7 +119,8 @@ def _ends(x: Array, radius: Array, operands: Sequence[Array]) -> list[Array]:
         return [low, high] if is_zero.any() else [x]
     # Poles and kinks lie at zero, at other whole numbers, and where two operands are equal.
     others = [other for other in operands if other is not x and other.dtype.kind == "f"]
-    inside = [np.where((low < 0) & (high > 0), 0.0, np.rint(x)), *others[:1]]
+    inside = [np.where((low < 0) & (high > 0), 0.0, np.rint(x))]
+    inside += [others[0], x] if others else []
     if radius.max() >= 0.5:  # Both ends may then be whole too, and hide the step at each whole number.
         inside.append(np.nextafter(np.rint(x), 0))
     return [low, high, *(np.where((low < point) & (point < high), point, x) for point in inside)]

@@ -46,6 +46,7 @@ def _nextafter(m: Any, x: Array, y: Array) -> Any:
 
 def _spacing(m: Any, x: Array) -> Any:
     if m.dtype == FLOAT16:  # NumPy, and JAX after it, step upwards here, not away from zero.
+        x = round_wide(x, m.dtype)  # Inside a program it comes unrounded.
         return np.where(np.isfinite(x), _nextafter(m, x, np.array(math.inf)) - x, math.nan)
     gap = np.where(np.abs(x) == m.dtype.max, math.inf, ulp_at(x, m.dtype))
     return np.where(np.isfinite(x), np.copysign(gap, x), math.nan)

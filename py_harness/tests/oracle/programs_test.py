@@ -104,6 +104,19 @@ def test_a_huge_integer_scalar_gets_what_it_gets_in_a_vector(op):
     assert value(()).tolist() == value((1,)).item()
 
 
+def test_two_steps_may_round_onto_one_number():
+    program = program_of(lambda call, x, y, big: call("equal", call("add", x, big), call("add", y, big)), 3)
+    assert verdict(program, (-0.7, 1.1, 2**33), True) == "undecided"
+    assert verdict(program, (-0.7, 1.1, 8), True) == "wrong"
+
+
+def test_the_spacing_of_a_step_is_that_of_its_rounded_result():
+    def steps(call, x):
+        return call("spacing", call("exp", call("astype", x, dtype=BY_NAME["float16"])))
+
+    assert [verdict(program_of(steps, 1), [3], got) for got in (2**-6, 2**-7)] == ["right", "wrong"]
+
+
 def test_a_computed_zero_may_have_either_sign_bit():
     program = program_of(
         lambda call, x, y: call("bitcast", call("remainder", x, y), dtype=BY_NAME["uint32"]), 2
