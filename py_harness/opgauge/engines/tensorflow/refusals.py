@@ -24,6 +24,7 @@ _REFUSALS = (
     # With oneDNN off, as it is by default on a CPU without AVX-512.
     Refusal("InvalidArgumentError", _NODE + r"CPU implementation of \w+ currently only supports"),
     Refusal("InvalidArgumentError", _NODE + r"Gradients for grouped convolutions are not supported on CPU"),
+    Refusal("InvalidArgumentError", _NODE + r"Conv2DCustomBackprop\w+ only supports NHWC"),
     # On a GPU, with soft placement off.
     Refusal("InvalidArgumentError", r"Could not satisfy device specification"),
     Refusal(
