@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from opgauge.cases.case import Case
+from opgauge.cases.drawn import LARGE_FORMS
 from opgauge.dtypes import BY_NAME
 from opgauge.engines.base import Engine
 from opgauge.errors import UsageError
@@ -18,6 +19,8 @@ from opgauge.table.registry import OPS
 
 # On a shared machine, the same cases may take this many times as long from one minute to the next.
 _LOAD_MARGIN = 2
+# A large form is a dozen calls, each of which may take seconds to compile.
+_LARGE_PATIENCE = 5
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,10 @@ class Batch:
     forms: tuple[str, ...]
     seed: int = 0
     pedantic: bool = False
+
+    @property
+    def patience(self) -> int:
+        return _LARGE_PATIENCE if set(self.forms).issubset(LARGE_FORMS) else 1
 
     def __call__(self, engine: Engine) -> list[CaseResult]:
         return run_forms(engine, OPS[self.op], BY_NAME[self.dtype], self.forms, self.seed, self.pedantic)

@@ -19,6 +19,7 @@ from opgauge.runner.worker import Worker
 
 __all__ = ["DEFAULT_TIMEOUT", "Death", "Interrupted", "Task", "Workers"]
 
+# One that has a `patience` gets that many times the time limit.
 type Task[T] = Callable[[Engine], T]
 
 DEFAULT_TIMEOUT = 30.0
@@ -134,7 +135,7 @@ class Workers:
                 continue
             if slot.worker.is_alive:
                 slot.task = queue.popleft()
-                slot.worker.ask(slot.task, self.timeout)
+                slot.worker.ask(slot.task, self.timeout * getattr(slot.task, "patience", 1))
             else:
                 self.warnings.append(f"a worker died between tasks, with {slot.worker.ending()}")
                 slot.vacate()

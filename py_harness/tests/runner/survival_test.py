@@ -31,6 +31,12 @@ def test_a_death_is_one_finding_on_the_right_case(tmp_path, native_code, kind, w
     assert [case["status"] for case in cases.values()] == ["pass"] * 3
 
 
+def test_a_large_form_gets_longer_before_it_counts_as_hung(tmp_path):
+    plant(tmp_path, "def tile(*operands, **attributes): time.sleep(600)")
+    selection = "--op tile --dtype float32 --form sizes --timeout 0.5 --jobs 1"
+    assert "no result after 2.5 s" in opgauge("run", ENGINE, selection, cwd=tmp_path, status=1)
+
+
 @pytest.mark.parametrize("ending", ["os.abort()", "time.sleep(600)", "return -x"])
 def test_a_program_that_the_engine_starts_does_not_outlive_it(tmp_path, ending):
     plant(
