@@ -60,7 +60,8 @@ class Carrier:
     def _derivative(self, op: Derivative, node: Node, operands: Sequence[Bounded]) -> Bounded:
         """Where the body's own output is undecided, so is all that its slope reaches."""
         body, operand, dtype = node.attributes["body"], node.attributes["operand"], node.types[0].dtype
-        slope = differences.derivative(op.mode, body, operands, operand, dtype, self._meanings)
+        with np.errstate(invalid="ignore"):
+            slope = differences.derivative(op.mode, body, operands, operand, dtype, self._meanings)
         while isinstance(body.nodes[-1].op, Derivative):
             body = body.nodes[-1].attributes["body"]
         unknown = self.without_slope(body, operands[: len(body.operands)])

@@ -19,7 +19,17 @@ def test_tensorflow_s_graph_optimiser_loses_an_epsilon(tmp_path):
 
 
 @pytest.mark.nightly
-def test_so_does_its_xla_and_repro_names_the_pass(tmp_path):
+def test_tensorflow_s_forward_mode_goes_wrong_when_applied_twice(tmp_path):
+    opgauge("fuzz --engine tf --programs 400 --json found.json", cwd=tmp_path, status=None)
+    findings = [each for case in cases_in(tmp_path / "found.json").values() for each in case["findings"]]
+    assert any(
+        each["kind"] == "value" and each["ops"][-3:] == ["multiply", "forward", "forward"]
+        for each in findings
+    )
+
+
+@pytest.mark.nightly
+def test_tensorflow_s_xla_loses_an_epsilon_too_and_repro_names_the_pass(tmp_path):
     opgauge("fuzz --engine tf-xla --programs 400", SUMS, cwd=tmp_path, status=None)
     printed = opgauge("repro found.json", lost_terms(tmp_path)[0], "--output out", cwd=tmp_path)
     assert "--xla_disable_hlo_passes=algsimp" in printed

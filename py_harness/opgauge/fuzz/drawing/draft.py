@@ -35,6 +35,8 @@ class Draft:
     families: list[str]
     scale: Scale
     meanings: Mapping[str, str]
+    # Whether an op takes an earlier result wherever one fits, so that paths part and meet again.
+    rejoins: bool = False
     builder: Builder = field(default_factory=Builder)
     values: list[list[Bounded]] = field(default_factory=list)
     sources: dict[int, Source] = field(default_factory=dict)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from opgauge.fuzz.drawing import inputs
 from opgauge.fuzz.drawing.aim import Aim, chosen
 from opgauge.fuzz.drawing.draft import Draft, Kind
 from opgauge.fuzz.drawing.growth import Growth
-from opgauge.fuzz.drawing.themes import THEMES
+from opgauge.fuzz.drawing.themes import CHAIN_RULE, THEMES, Theme
 from opgauge.fuzz.drawing.tour import add_leg
 from opgauge.fuzz.drawing.wrapping import wrapped
 from opgauge.oracle.bounded import Bounded
@@ -37,6 +38,11 @@ _WRAPPINGS: dict[tuple[str, ...], float] = {
     ("reverse", "reverse"): 0.5,
     ("forward", "forward"): 0.5,
 }
+# One program in this many takes a second derivative of arithmetic, whose rules meet each value many times.
+_CHAIN_RULE_EVERY = 47
+_SECOND_DERIVATIVES: dict[tuple[str, ...], float] = dict.fromkeys(
+    product(("reverse", "forward"), repeat=2), 1
+)
 _NEEDS: dict[str, Feature] = {
     "vmap": "vmap",
     "sharded": "devices",
@@ -63,8 +69,10 @@ def program_at(
     if turn == _TOUR_EVERY - 1:
         draft = Draft([inputs.WHOLE, inputs.TYPICAL, inputs.SPECIALS], inputs.SMALL, meanings or {})
         add_leg(growth, draft, leg)
+    elif index % _CHAIN_RULE_EVERY == _CHAIN_RULE_EVERY - 1 and "gradients" in aim.features:
+        draft = _aimed(growth, meanings or {}, CHAIN_RULE, _SECOND_DERIVATIVES)
     else:
-        draft = _aimed(growth, meanings or {})
+        draft = _aimed(growth, meanings or {}, chosen(growth.rng, THEMES), _WRAPPINGS)
     return _finished(growth.rng, draft)
 
 
@@ -87,16 +95,18 @@ def _empty(growth: Growth, meanings: Mapping[str, str], scale: inputs.Scale) -> 
     return Draft(list(inputs.FAMILIES), inputs.SMALL if growth.under else scale, meanings)
 
 
-def _aimed(growth: Growth, meanings: Mapping[str, str]) -> Draft:
+def _aimed(
+    growth: Growth, meanings: Mapping[str, str], theme: Theme, wrappings: Mapping[tuple[str, ...], float]
+) -> Draft:
     rng, features = growth.rng, growth.aim.features
-    offered = {under: w for under, w in _WRAPPINGS.items() if all(_NEEDS[each] in features for each in under)}
-    theme = chosen(rng, THEMES)
+    offered = {under: w for under, w in wrappings.items() if all(_NEEDS[each] in features for each in under)}
     under, scale = chosen(rng, offered), chosen(rng, theme.scales)
     growth = replace(growth, theme=theme.weights(growth.aim))
     for _ in range(_ATTEMPTS if under else 0):
         inside = replace(growth, under=under)
-        draft = _empty(inside, meanings, scale)
-        inside.extend(draft, int(rng.integers(*_STEPS_INSIDE)))
+        draft = replace(_empty(inside, meanings, scale), rejoins=theme.rejoins)
+        # Paths need one more step to meet again.
+        inside.extend(draft, int(rng.integers(*_STEPS_INSIDE)) + theme.rejoins)
         with suppress(ValueError):
             for transform in under:
                 draft = wrapped(rng, draft, transform)

@@ -13,6 +13,8 @@ class Theme(NamedTuple):
     names: str
     # Whether kernels for these ops change with size, or hand large arrays to a library.
     is_sized: bool = False
+    # As a draft's, for the steps inside a transform.
+    rejoins: bool = False
 
     def weights(self, aim: Aim) -> dict[Op, float]:
         names = self.names.split()
@@ -49,3 +51,4 @@ THEMES = {
     Theme("matmul dot_general transpose concatenate slice flip broadcast_to"): 1,
     Theme("pad conv max_pool reduce_window cumsum flip transpose add"): 1,
 }
+CHAIN_RULE = Theme("multiply multiply multiply square square exp add", rejoins=True)
