@@ -10,6 +10,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from multiprocessing import Pipe
+from pathlib import Path
 from typing import Any
 
 import cloudpickle
@@ -24,6 +25,8 @@ _PROGRAM = (
 )
 _LAST_WORDS = 400
 _EXIT_ALLOWANCE = 5.0
+# Half of what Linux allows by default. Counting them takes milliseconds.
+_MOST_MAPPINGS, _SECONDS_BETWEEN_INSPECTIONS = 2**15, 1.0
 _SIGNAL_NAMES = {number.value: number.name for number in signal.Signals}
 
 # OpenBLAS's idle threads spin for 2 to this power of cycles after each call. The default is 26 or more.
@@ -53,11 +56,21 @@ class Worker:
                 pass_fds=[theirs.fileno()],
                 process_group=self._warden.pid,
             )
-        self._asked_at = self._timeout = 0.0
+        self._asked_at = self._timeout = self._inspected_at = 0.0
 
     @property
     def is_alive(self) -> bool:
         return self._process.poll() is None
+
+    def is_worn_out(self) -> bool:
+        """TensorFlow never unmaps a kernel, and past Linux's limit on mappings nothing more compiles."""
+        if time.monotonic() - self._inspected_at < _SECONDS_BETWEEN_INSPECTIONS:
+            return False
+        self._inspected_at = time.monotonic()
+        try:
+            return Path(f"/proc/{self._process.pid}/maps").read_bytes().count(b"\n") > _MOST_MAPPINGS
+        except OSError:  # Another system, or the worker has ended.
+            return False
 
     @property
     def seconds_since_asked(self) -> float:

@@ -133,7 +133,9 @@ class Workers:
         for slot in self._slots:
             if not (queue and slot.worker and slot.is_ready and slot.task is None):
                 continue
-            if slot.worker.is_alive:
+            if slot.worker.is_worn_out():
+                slot.vacate()
+            elif slot.worker.is_alive:
                 slot.task = queue.popleft()
                 slot.worker.ask(slot.task, self.timeout * getattr(slot.task, "patience", 1))
             else:

@@ -31,6 +31,22 @@ def test_a_death_is_one_finding_on_the_right_case(tmp_path, native_code, kind, w
     assert [case["status"] for case in cases.values()] == ["pass"] * 3
 
 
+def test_a_worker_is_replaced_before_it_runs_out_of_mappings(tmp_path):
+    plant(
+        tmp_path,
+        """
+        import mmap
+        kept = {}
+        def negative(x):
+            if x.dtype not in kept:
+                kept[x.dtype] = [mmap.mmap(-1, 1) for _ in range(35_000)]
+                time.sleep(1)
+            return -x
+        """,
+    )
+    opgauge("run", ENGINE, "--op negative --dtype int8,int16 --form array --jobs 1", cwd=tmp_path)
+
+
 def test_a_large_form_gets_longer_before_it_counts_as_hung(tmp_path):
     plant(tmp_path, "def tile(*operands, **attributes): time.sleep(600)")
     selection = "--op tile --dtype float32 --form sizes --timeout 0.5 --jobs 1"
