@@ -21,6 +21,14 @@ def _log1p(x: Array) -> Any:
     return _special().log1p(x) if np.iscomplexobj(x) else np.log1p(x)
 
 
+def _power(x: Array, y: Array) -> Any:
+    power = np.power(x, y)
+    if np.iscomplexobj(power) or not np.any(y == 0.5):
+        return power
+    # NumPy takes a square root for a scalar exponent of one half, which differs at -0 and minus infinity.
+    return np.where((y == 0.5) & ((x == 0) | np.isinf(x)), np.abs(x), power)
+
+
 def _sinpi(x: Array) -> Any:
     nearest = np.rint(x)
     return np.sin(np.pi * (x - nearest)) * (1 - 2 * np.abs(np.fmod(nearest, 2)))
@@ -59,6 +67,7 @@ _OWN: dict[str, Callable[..., Any]] = {
     "erfinv": _erfinv,
     "gammaln": _gammaln,
     "log1p": _log1p,
+    "power": _power,
     "sinpi": _sinpi,
 }
 

@@ -109,8 +109,12 @@ def _ends(x: Array, radius: Array, operands: Sequence[Array]) -> list[Array]:
     """The points of an operand's interval at which an op may be furthest from its centre."""
     if x.dtype.kind == "c":
         around = [x + np.maximum(radius, _HAIR) * direction for direction in (1, -1, 1j, -1j)]
-        holds_zero = (np.abs(x) <= radius) & (radius > 0)
-        return [*around, np.where(holds_zero, 0, x)] if holds_zero.any() else around
+        # Truth values change at zero, on the real axis, and where two operands are equal.
+        others = [other for other in operands if other is not x and other.dtype.kind == "c"]
+        for point in (0j, x.real + 0j, *others[:1]):
+            if (is_inside := (np.abs(x - point) <= radius) & (radius > 0)).any():
+                around.append(np.where(is_inside, point, x))
+        return [*around, x] if others else around
     if x.dtype.kind != "f":
         return [x]
     is_zero = (x == 0) & (radius == 0)

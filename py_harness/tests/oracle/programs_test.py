@@ -117,6 +117,22 @@ def test_the_spacing_of_a_step_is_that_of_its_rounded_result():
     assert [verdict(program_of(steps, 1), [3], got) for got in (2**-6, 2**-7)] == ["right", "wrong"]
 
 
+@pytest.mark.parametrize("test", ["equal", "isreal"])
+def test_a_complex_step_may_round_onto_another_number_or_the_real_axis(test):
+    def steps(call, x, small):
+        z = call("complex", x, x)
+        w = call("add", z, call("complex", small, small))
+        return call("equal", w, z) if test == "equal" else call("isreal", call("subtract", w, z))
+
+    assert verdict(program_of(steps, 2), (1, 1e-10), True) == "undecided"
+    assert verdict(program_of(steps, 2), (1, 0.5), True) == "wrong"
+
+
+def test_minus_infinity_to_the_half_is_infinity():
+    program = program_of(lambda call, x, y: call("negative", call("power", x, y)), 2)
+    assert [verdict(program, (-np.inf, 0.5), got) for got in (-np.inf, np.nan)] == ["right", "wrong"]
+
+
 def test_a_computed_zero_may_have_either_sign_bit():
     program = program_of(
         lambda call, x, y: call("bitcast", call("remainder", x, y), dtype=BY_NAME["uint32"]), 2
