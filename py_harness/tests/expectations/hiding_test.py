@@ -13,7 +13,8 @@ KNOWN = load("jax", "cpu")
 
 @pytest.fixture(scope="module")
 def engine():
-    return EngineSpec("jax").start()
+    with EngineSpec("jax").borrowed() as borrowed:
+        yield borrowed
 
 
 def with_slope(function, where, slope):
