@@ -235,5 +235,5 @@ def _radius(
     )
     norm = max(np.nanmax(magnitudes, initial=0), natural)
     budget = gradient_of(SUM if is_plain else FUNCTION_OF_SUM)
-    radius = np.where(np.isfinite(magnitudes), budget.ulps_of_sums(dtype, terms) * dtype.eps * norm, np.nan)
+    radius = budget.ulps_of_sums(dtype, terms) * dtype.eps * norm + 0 * magnitudes
     return np.where(is_exact & (magnitudes <= exact_range(dtype) / 4), 0.0, radius)

@@ -107,10 +107,10 @@ def _on_each_element(
 
 def _ends(x: Array, radius: Array, operands: Sequence[Array]) -> list[Array]:
     """The points of an operand's interval at which an op may be furthest from its centre."""
+    others = [other for other in operands if other is not x and other.dtype.kind == x.dtype.kind]
     if x.dtype.kind == "c":
         around = [x + np.maximum(radius, _HAIR) * direction for direction in (1, -1, 1j, -1j)]
         # Truth values change at zero, on the real axis, and where two operands are equal.
-        others = [other for other in operands if other is not x and other.dtype.kind == "c"]
         for point in (0j, x.real + 0j, *others[:1]):
             if (is_inside := (np.abs(x - point) <= radius) & (radius > 0)).any():
                 around.append(np.where(is_inside, point, x))
@@ -122,7 +122,6 @@ def _ends(x: Array, radius: Array, operands: Sequence[Array]) -> list[Array]:
     if not radius.any():
         return [low, high] if is_zero.any() else [x]
     # Poles and kinks lie at zero, at other whole numbers, and where two operands are equal.
-    others = [other for other in operands if other is not x and other.dtype.kind == "f"]
     inside = [np.where((low < 0) & (high > 0), 0.0, np.rint(x))]
     inside += [others[0], x] if others else []
     if radius.max() >= 0.5:  # Both ends may then be whole too, and hide the step at each whole number.

@@ -91,9 +91,10 @@ def _beside(
 ) -> int | Source:
     """An operand that may be anything: a value that the program has, a constant or a parameter."""
     alike = [value for value in sorted([*draft.sources, *draft.producers]) if draft.type_of(value) == of]
-    earlier = [value for value in alike[:-1] if value in draft.producers]
-    if draft.rejoins and earlier and not is_constant:
-        return d.one_of(*earlier)
+    if draft.rejoins and not is_constant:
+        earlier = [value for value in alike[:-1] if value in draft.producers]
+        if earlier:
+            return d.one_of(*earlier)
     weights = {"shared": 3 * bool(alike), "constant": 4 if of.shape else 8, "parameter": 3}
     kind = "constant" if is_constant else "parameter" if is_first else chosen(d.rng, weights)
     if kind == "shared":
